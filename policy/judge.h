@@ -1,0 +1,7 @@
+/* The verdict, as a pure function of the evidence: no process, socket, file or clock is touched. */
+#pragma once
+
+#include "proto/evidence.h"
+
+/* The report that docs/report.md defines. Evidence with anything missing gives `incomplete`. */
+cJSON *judge(const struct evidence *evidence);

@@ -1,0 +1,51 @@
+/* Takes a server through start, list, call, list again, idle and shutdown, and records what it
+ * said. The probes know MCP but not where the server runs: a host launches and stops it for them.
+ */
+#pragma once
+
+#include <event2/event.h>
+
+#include "proto/evidence.h"
+#include "proto/job.h"
+
+/* Non-blocking pipes, which the probes own and close. */
+struct server_pipes {
+    int input, output;
+};
+
+enum probe_stop {
+    STOP_GENTLY, /* its input is closed: wait, then SIGTERM, wait, then SIGKILL */
+    STOP_NOW,    /* SIGKILL, unless it is ending by itself */
+};
+
+enum probe_settle {
+    SETTLE_CALL, /* until what the last request set off has ended */
+    SETTLE_IDLE, /* also until timers that are about to fire have fired */
+};
+
+/* The host records `launch`, `exit` and `stderr` events, and sets the log's `launch`. */
+struct probe_host {
+    /* The server makes progress only while this loop runs, so never block outside it. An iteration
+     * ends when the server exits. */
+    struct event_base *loop;
+    void *context;
+    int (*launch)(void *context, struct server_pipes *ret, struct error *err);
+    bool (*running)(void *context);
+
+    /* These run the loop themselves, within a bound. After `stop` no process is left. */
+    void (*stop)(void *context, enum probe_stop how);
+    void (*settle)(void *context, enum probe_settle how);
+};
+
+struct probe_plan {
+    enum probe_mode mode;
+    const struct job_limits *limits;
+    int64_t deadline; /* for the whole audit, on clock_ms() */
+
+    /* Absolute paths for arguments that want a real folder or text file; NULL if there is none. */
+    const char *sample_folder, *sample_file;
+};
+
+/* Sets the log's phase and call as it goes. Whatever goes wrong is recorded, not returned. */
+void probe_server(const struct probe_host *host, const struct probe_plan *plan,
+                  struct evidence_log *log);

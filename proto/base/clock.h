@@ -1,0 +1,12 @@
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+/* Monotonic milliseconds. Every deadline is a value of this clock. */
+static inline int64_t clock_ms(void)
+{
+    struct timespec now;
+    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}

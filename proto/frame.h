@@ -1,0 +1,42 @@
+/* Frames on a Unix stream socket: one JSON object a line, with descriptors attached to its first
+ * byte. Client, daemon and worker all speak this; docs/protocol.md defines the messages. */
+#pragma once
+
+#include "proto/base/alloc.h"
+#include "proto/json.h"
+
+#define PROTOCOL_VERSION 1
+#define FRAME_MAX_BYTES MIB
+#define FRAME_MAX_FDS 80
+
+/* A worker finds its socket at this descriptor. */
+#define WORKER_FD 3
+
+struct frame {
+    cJSON *json;
+    int fds[FRAME_MAX_FDS];
+    size_t fd_count;
+};
+
+/* Closes the descriptors that aren't -1. */
+void frame_free(struct frame *frame);
+#define scoped_frame __attribute__((cleanup(frame_free)))
+
+/* A message that has its "version" and "type". */
+cJSON *frame_message(const char *type);
+
+/* What has been received and not yet taken. Starts zeroed. */
+struct frame_reader {
+    struct buf bytes;
+    int fds[FRAME_MAX_FDS];
+    size_t fd_count;
+};
+void frame_reader_free(struct frame_reader *reader);
+
+/* 1 with a frame; 0 at a clean end of the stream; -EAGAIN if a non-blocking socket has no whole
+ * frame yet; another negative errno on bad input. */
+int frame_receive(int socket, struct frame_reader *reader, struct frame *ret, struct error *err);
+
+/* For blocking sockets. Never raises SIGPIPE. The caller keeps its descriptors. */
+int frame_send(int socket, const cJSON *message, const int *fds, size_t fd_count,
+               struct error *err);

@@ -1,0 +1,99 @@
+/* A job: all that a worker needs for one audit. The client works it out with its own privilege and
+ * hands folders over as descriptors. docs/protocol.md defines its JSON form. */
+#pragma once
+
+#include "proto/json.h"
+
+#define JOB_MAX_MOUNTS 64
+
+enum probe_mode {
+    PROBE_NONE,
+    PROBE_READONLY,
+    PROBE_ALL,
+};
+const char *probe_mode_name(enum probe_mode mode);
+
+struct job_limits {
+    int64_t start_ms, call_ms, total_ms, install_ms;
+    int64_t message_bytes, depth, list_items, pages;
+    int64_t memory_bytes, processes, scratch_bytes, evidence_bytes;
+};
+
+enum mount_role {
+    MOUNT_PROJECT,  /* writable, under a throwaway overlay; at most one */
+    MOUNT_PACKAGES, /* a node_modules or a venv outside the project; writable in the same way */
+    MOUNT_RUNTIME,  /* an interpreter's prefix, or a lone program; read-only */
+    MOUNT_EXTRA,    /* --mount; read-only */
+};
+
+/* A folder or a regular file. `path` is absolute and free of symbolic links; it is the same on the
+ * host and in the sandbox. /usr and the folders merged into it are always there, and not listed. */
+struct job_mount {
+    char *path;
+    enum mount_role role;
+    int fd;
+};
+
+/* A symbolic link outside every mount that the command passes through, made again in the sandbox.
+ */
+struct job_link {
+    char *path, *target;
+};
+
+struct job_registry {
+    char *scope;         /* "@name", or NULL for the default registry */
+    char *url;           /* without credentials */
+    char *authorization; /* a real secret: the header's value, or NULL */
+};
+
+/* The user's own settings for requests that really leave. */
+struct job_upstream {
+    struct job_registry *registries;
+    size_t registry_count;
+    char *proxy; /* may hold a real secret */
+    char *no_proxy;
+    char *ca_pem;  /* the certificates to trust; NULL for the system's */
+    bool insecure; /* the user turned certificate checks off */
+};
+
+/* `npx ...`: packages to install in the sandbox before one of their programs runs. */
+struct job_install {
+    char *installer;         /* npm's absolute path; NULL when nothing is to be installed */
+    struct strlist packages; /* specs; a local one is an absolute path within a mount */
+    char *program;           /* NULL: the one that npx would choose from the first package */
+};
+
+struct job {
+    struct strlist command; /* as the user gave it */
+
+    /* What to run: argv[0] is absolute. With an installer, only the program's own arguments. */
+    struct strlist argv;
+    struct job_install install;
+    struct job_upstream upstream;
+    char *cwd;                  /* NULL, or outside every mount: it becomes a sample workspace */
+    char *package;              /* the folder with the server's README and manifest, or NULL */
+    struct strlist runtime_env; /* NAME=VALUE: PATH and what else the runtime needs */
+    struct job_mount *mounts;
+    size_t mount_count;
+    struct job_link *links;
+    size_t link_count;
+
+    bool sandboxed;
+    enum probe_mode probe;
+    struct strlist settings;    /* NAME=VALUE, from --env NAME=VALUE */
+    struct strlist real_env;    /* NAME=VALUE, from --env NAME: real secrets */
+    struct strlist canaries;    /* NAME, from --canary */
+    struct strlist allow_hosts; /* from --allow-host */
+    struct job_limits limits;
+};
+
+/* An empty, sandboxed job with the default limits. */
+void job_init(struct job *job);
+void job_free(struct job *job);
+
+/* The descriptors travel beside the JSON, in the order of `mounts`. */
+cJSON *job_to_json(const struct job *job);
+
+/* Checks everything, since any local user may have written it. On success the job owns the
+ * descriptors, and their places in `fds` hold -1. */
+int job_from_json(const cJSON *json, int *fds, size_t fd_count, struct job *ret, struct error *err);

@@ -1,0 +1,47 @@
+/* The job's whole network: two namespaces joined by a veth and linked to nothing else, a sink that
+ * owns every address and answers, and a capture as the second witness. */
+#pragma once
+
+#include <event2/event.h>
+#include <sys/socket.h>
+
+#include "proto/evidence.h"
+#include "sandbox/net/gateway.h"
+
+struct net;
+
+/* The caller must be alone in its process and hold every capability in its own user namespace. It
+ * is left in the sink's network namespace, with no way out. No thread is started yet, so it may
+ * still fork. Records the `network` event. */
+int net_create(struct evidence_log *log, struct net **ret, struct error *err);
+
+/* The job's network namespace, for setns; the resolver's address; the CA's certificate as PEM. */
+int net_job_namespace(const struct net *net);
+const char *net_resolver(const struct net *net);
+const char *net_ca_pem(const struct net *net);
+
+/* Starts answering on `loop`, and opens the capture beside whatever the caller does next. */
+int net_start(struct net *net, struct event_base *loop, struct error *err);
+
+/* The tracer holds a process that is about to reach `address` (IPv4 or IPv6), with `socket_type`
+ * SOCK_STREAM or SOCK_DGRAM. On return the capture is running and, for a stream, a listener is
+ * ready. The traffic that follows is put down to `process`. */
+void net_expect(struct net *net, const struct sockaddr *address, int socket_type, int process);
+
+/* Whether the sink still has input to read or an answer to send. An idle connection isn't busy. */
+bool net_busy(const struct net *net);
+
+/* Records all that the capture and open connections hold so far, so that it gets the current call.
+ */
+void net_flush(struct net *net);
+
+/* From now on GET and HEAD to the gateway's registries are forwarded, even those on loopback.
+ * Closing ends the gateway's process, and every connection that used it, for good. */
+int net_open_gateway(struct net *net, struct gateway *gateway, struct error *err);
+void net_close_gateway(struct net *net);
+
+/* After the job's last process has ended: records the rest, and a gap if packets were dropped. */
+void net_finish(struct net *net);
+
+/* Slow, because of the capture: call it after the report has gone. Takes NULL. */
+void net_free(struct net *net);

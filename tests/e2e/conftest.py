@@ -1,0 +1,53 @@
+import os
+import pathlib
+import shutil
+import socket
+import tempfile
+
+import pytest
+
+from harness import NOBODY, User
+
+
+def pytest_configure():
+    if [name for _, name in socket.if_nameindex()] != ["lo"] or "MCPASSAY_BUILD" not in os.environ:
+        raise pytest.UsageError("start the tests with tests/run, which closes the network first")
+
+
+def open_folder():
+    """pytest's own folders, and perhaps the checkout, are closed to other users."""
+    folder = pathlib.Path(tempfile.mkdtemp(prefix="e2e-"))
+    folder.chmod(0o755)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def programs():
+    folder = open_folder()
+    yield shutil.copytree(pathlib.Path(os.environ["MCPASSAY_BUILD"]) / "bin", folder / "bin")
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def make_user(programs):
+    folders = []
+
+    def make(uid=None):
+        if uid is not None and os.geteuid() != 0:
+            pytest.skip("only root can act as another user")
+        folders.append(open_folder())
+        return User(programs, folders[-1], uid)
+
+    yield make
+    for folder in folders:
+        shutil.rmtree(folder)
+
+
+@pytest.fixture
+def user(make_user):
+    return make_user()
+
+
+@pytest.fixture(params=[None, NOBODY], ids=["self", "nobody"])
+def each_user(make_user, request):
+    return make_user(request.param)
