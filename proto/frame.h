@@ -34,9 +34,24 @@ struct frame_reader {
 void frame_reader_free(struct frame_reader *reader);
 
 /* 1 with a frame; 0 at a clean end of the stream; -EAGAIN if a non-blocking socket has no whole
- * frame yet; another negative errno on bad input. */
+ * frame yet; another negative errno on bad input, such as -EPROTONOSUPPORT for another version.
+ * It never reads past the frame, so a socket that holds more stays readable. */
 int frame_receive(int socket, struct frame_reader *reader, struct frame *ret, struct error *err);
 
 /* For blocking sockets. Never raises SIGPIPE. The caller keeps its descriptors. */
 int frame_send(int socket, const cJSON *message, const int *fds, size_t fd_count,
                struct error *err);
+
+/* What waits for room in a non-blocking socket. Starts zeroed. */
+struct frame_writer {
+    struct frame_pending *first, *last;
+    size_t bytes;
+};
+void frame_writer_free(struct frame_writer *writer);
+
+/* The caller keeps its descriptors. */
+int frame_queue(struct frame_writer *writer, const cJSON *message, const int *fds, size_t fd_count,
+                struct error *err);
+
+/* 0 once all is sent; -EAGAIN if some must wait. */
+int frame_flush(int socket, struct frame_writer *writer, struct error *err);

@@ -19,15 +19,26 @@ struct job_limits {
     int64_t memory_bytes, processes, scratch_bytes, evidence_bytes;
 };
 
+/* One row for each member of job_limits, with a NULL name after the last. */
+struct job_limit {
+    const char *name;
+    size_t offset;
+    int64_t usual, least, most;
+};
+extern const struct job_limit job_limit_table[];
+int64_t *job_limit_in(struct job_limits *limits, const struct job_limit *limit);
+
 enum mount_role {
     MOUNT_PROJECT,  /* writable, under a throwaway overlay; at most one */
     MOUNT_PACKAGES, /* a node_modules or a venv outside the project; writable in the same way */
     MOUNT_RUNTIME,  /* an interpreter's prefix, or a lone program; read-only */
     MOUNT_EXTRA,    /* --mount; read-only */
 };
+const char *mount_role_name(enum mount_role role);
 
 /* A folder or a regular file. `path` is absolute and free of symbolic links; it is the same on the
- * host and in the sandbox. /usr and the folders merged into it are always there, and not listed. */
+ * host and in the sandbox. /usr and the folders merged into it are always there, and not listed,
+ * though a project may lie below /usr. A folder comes before the mounts that lie within it. */
 struct job_mount {
     char *path;
     enum mount_role role;
@@ -97,3 +108,10 @@ cJSON *job_to_json(const struct job *job);
 /* Checks everything, since any local user may have written it. On success the job owns the
  * descriptors, and their places in `fds` hold -1. */
 int job_from_json(const cJSON *json, int *fds, size_t fd_count, struct job *ret, struct error *err);
+
+/* The checks of job_from_json on a job's values and descriptors. */
+int job_check(const struct job *job, struct error *err);
+
+/* Whether a path is one of the system's that no job may mount, or may put a link at. */
+bool job_mount_is_forbidden(const char *path);
+bool job_link_is_forbidden(const char *path);

@@ -1,0 +1,328 @@
+/* A job's life and its JSON form. job_check.c says which values are allowed. */
+#include "proto/job.h"
+
+#include "proto/base/alloc.h"
+#include "proto/base/fd.h"
+
+#define SECONDS(n) ((int64_t)(n)*1000)
+#define MEBIBYTES(n) ((int64_t)(n) << 20)
+#define DAY SECONDS(86400)
+#define LIMIT(member) offsetof(struct job_limits, member)
+
+const struct job_limit job_limit_table[] = {
+    { "startMs", LIMIT(start_ms), SECONDS(60), 1, DAY },
+    { "callMs", LIMIT(call_ms), SECONDS(10), 1, DAY },
+    { "totalMs", LIMIT(total_ms), SECONDS(600), 1, DAY },
+    { "installMs", LIMIT(install_ms), SECONDS(300), 1, DAY },
+    { "messageBytes", LIMIT(message_bytes), MEBIBYTES(16), 1024, MEBIBYTES(1024) },
+    { "depth", LIMIT(depth), JSON_DEFAULT_DEPTH, 8, 1000 },
+    { "listItems", LIMIT(list_items), 10000, 1, 1000000 },
+    { "pages", LIMIT(pages), 1000, 1, 1000000 },
+    { "memoryBytes", LIMIT(memory_bytes), MEBIBYTES(2048), MEBIBYTES(16), MEBIBYTES(1 << 20) },
+    { "processes", LIMIT(processes), 512, 4, 65536 },
+    { "scratchBytes", LIMIT(scratch_bytes), MEBIBYTES(2048), MEBIBYTES(1), MEBIBYTES(1 << 20) },
+    { "evidenceBytes", LIMIT(evidence_bytes), MEBIBYTES(256), 1024, MEBIBYTES(4096) },
+    { 0 },
+};
+
+static const char *const probe_names[] = { "none", "readonly", "all", NULL };
+static const char *const role_names[] = { "project", "packages", "runtime", "extra", NULL };
+
+/* The members that are a text or a list of texts. `group` is the JSON object that holds one. */
+#define MEMBER(name) offsetof(struct job, name)
+static const struct field {
+    const char *group, *key;
+    size_t offset;
+    bool is_list;
+} fields[] = {
+    { NULL, "command", MEMBER(command), true },
+    { NULL, "argv", MEMBER(argv), true },
+    { NULL, "cwd", MEMBER(cwd), false },
+    { NULL, "package", MEMBER(package), false },
+    { NULL, "runtimeEnv", MEMBER(runtime_env), true },
+    { NULL, "settings", MEMBER(settings), true },
+    { NULL, "realEnv", MEMBER(real_env), true },
+    { NULL, "canaries", MEMBER(canaries), true },
+    { NULL, "allowHosts", MEMBER(allow_hosts), true },
+    { "install", "installer", MEMBER(install.installer), false },
+    { "install", "packages", MEMBER(install.packages), true },
+    { "install", "program", MEMBER(install.program), false },
+    { "upstream", "proxy", MEMBER(upstream.proxy), false },
+    { "upstream", "noProxy", MEMBER(upstream.no_proxy), false },
+    { "upstream", "caPem", MEMBER(upstream.ca_pem), false },
+};
+
+static void *member_at(const void *base, size_t offset)
+{
+    return (char *)base + offset;
+}
+
+int64_t *job_limit_in(struct job_limits *limits, const struct job_limit *limit)
+{
+    return member_at(limits, limit->offset);
+}
+
+const char *probe_mode_name(enum probe_mode mode)
+{
+    return probe_names[mode];
+}
+
+const char *mount_role_name(enum mount_role role)
+{
+    return role_names[role];
+}
+
+void job_init(struct job *job)
+{
+    *job = (struct job){ .sandboxed = true, .probe = PROBE_ALL };
+    for (const struct job_limit *limit = job_limit_table; limit->name; limit++)
+        *job_limit_in(&job->limits, limit) = limit->usual;
+}
+
+void job_free(struct job *job)
+{
+    for (size_t i = 0; i < ARRAY_LEN(fields); i++) {
+        void *member = member_at(job, fields[i].offset);
+        if (fields[i].is_list)
+            strlist_free(member);
+        else
+            free(*(char **)member);
+    }
+    for (size_t i = 0; i < job->mount_count; i++) {
+        free(job->mounts[i].path);
+        fd_drop(&job->mounts[i].fd);
+    }
+    for (size_t i = 0; i < job->link_count; i++) {
+        free(job->links[i].path);
+        free(job->links[i].target);
+    }
+    for (size_t i = 0; i < job->upstream.registry_count; i++) {
+        free(job->upstream.registries[i].scope);
+        free(job->upstream.registries[i].url);
+        free(job->upstream.registries[i].authorization);
+    }
+    free(job->mounts);
+    free(job->links);
+    free(job->upstream.registries);
+    job_init(job);
+}
+
+/* As bytes, since arguments and paths needn't be UTF-8. */
+static void put_text(cJSON *container, const char *key, const char *text)
+{
+    if (text)
+        json_put_bytes(container, key, slice_str(text));
+}
+
+static void put_field(cJSON *object, const struct job *job, const struct field *field)
+{
+    const void *member = member_at(job, field->offset);
+    if (!field->is_list) {
+        put_text(object, field->key, *(char *const *)member);
+        return;
+    }
+    cJSON *array = json_put_array(object, field->key);
+    strlist_each(text, (const struct strlist *)member)
+        put_text(array, NULL, text);
+}
+
+static void put_files(cJSON *json, const struct job *job)
+{
+    cJSON *mounts = json_put_array(json, "mounts"), *links = json_put_array(json, "links");
+    for (size_t i = 0; i < job->mount_count; i++) {
+        cJSON *mount = json_put_object(mounts, NULL);
+        put_text(mount, "path", job->mounts[i].path);
+        json_put_string(mount, "role", mount_role_name(job->mounts[i].role));
+    }
+    for (size_t i = 0; i < job->link_count; i++) {
+        cJSON *link = json_put_object(links, NULL);
+        put_text(link, "path", job->links[i].path);
+        put_text(link, "target", job->links[i].target);
+    }
+}
+
+static void put_upstream(cJSON *json, const struct job_upstream *upstream)
+{
+    json_put_bool(json, "insecure", upstream->insecure);
+    cJSON *registries = json_put_array(json, "registries");
+    for (size_t i = 0; i < upstream->registry_count; i++) {
+        cJSON *registry = json_put_object(registries, NULL);
+        put_text(registry, "scope", upstream->registries[i].scope);
+        put_text(registry, "url", upstream->registries[i].url);
+        put_text(registry, "authorization", upstream->registries[i].authorization);
+    }
+}
+
+cJSON *job_to_json(const struct job *job)
+{
+    cJSON *json = json_new_object();
+    json_put_bool(json, "sandboxed", job->sandboxed);
+    json_put_string(json, "probe", probe_mode_name(job->probe));
+    (void)json_put_object(json, "install");
+    put_upstream(json_put_object(json, "upstream"), &job->upstream);
+    for (const struct field *field = fields; field < fields + ARRAY_LEN(fields); field++)
+        put_field(field->group ? (cJSON *)json_get(json, field->group) : json, job, field);
+    put_files(json, job);
+    cJSON *limits = json_put_object(json, "limits");
+    for (const struct job_limit *limit = job_limit_table; limit->name; limit++)
+        json_put_int(limits, limit->name, *(int64_t *)member_at(&job->limits, limit->offset));
+    return json;
+}
+
+/* Reading goes on after a fault, and the first one is reported. A member may be absent or null. */
+struct reading {
+    struct job job;
+    const char *bad_key, *expected;
+};
+
+static void reject(struct reading *reading, const char *key, const char *expected)
+{
+    if (reading->bad_key)
+        return;
+    reading->bad_key = key;
+    reading->expected = expected;
+}
+
+static const cJSON *typed(struct reading *reading, const cJSON *object, const char *key,
+                          cJSON_bool (*has_type)(const cJSON *), const char *expected)
+{
+    const cJSON *value = json_get(object, key);
+    if (value && has_type(value))
+        return value;
+    if (value && !cJSON_IsNull(value))
+        reject(reading, key, expected);
+    return NULL;
+}
+
+static const cJSON *read_array(struct reading *reading, const cJSON *object, const char *key)
+{
+    return typed(reading, object, key, cJSON_IsArray, "an array");
+}
+
+static const cJSON *read_object(struct reading *reading, const cJSON *object, const char *key)
+{
+    return typed(reading, object, key, cJSON_IsObject, "an object");
+}
+
+static bool read_bool(struct reading *reading, const cJSON *object, const char *key, bool usual)
+{
+    const cJSON *value = typed(reading, object, key, cJSON_IsBool, "true or false");
+    return value ? cJSON_IsTrue(value) : usual;
+}
+
+static char *text_of(struct reading *reading, const cJSON *value, const char *key)
+{
+    struct buf text = { 0 };
+    if (!value || !json_bytes(value, &text) || strlen(buf_str(&text)) != text.len)
+        reject(reading, key, "text without NUL");
+    return buf_take(&text);
+}
+
+static char *read_required(struct reading *reading, const cJSON *object, const char *key)
+{
+    return text_of(reading, json_get(object, key), key);
+}
+
+static char *read_optional(struct reading *reading, const cJSON *object, const char *key)
+{
+    const cJSON *value = json_get(object, key);
+    return !value || cJSON_IsNull(value) ? NULL : text_of(reading, value, key);
+}
+
+static int read_choice(struct reading *reading, const cJSON *object, const char *key,
+                       const char *const *names)
+{
+    for (int i = 0; names[i]; i++)
+        if (str_eq(json_get_string(object, key), names[i]))
+            return i;
+    reject(reading, key, "a known name");
+    return 0;
+}
+
+static void read_field(struct reading *reading, const cJSON *json, const struct field *field)
+{
+    const cJSON *object = field->group ? read_object(reading, json, field->group) : json;
+    void *member = member_at(&reading->job, field->offset);
+    if (!field->is_list) {
+        *(char **)member = read_optional(reading, object, field->key);
+        return;
+    }
+    json_each(item, read_array(reading, object, field->key))
+        strlist_add_owned(member, text_of(reading, item, field->key));
+}
+
+static void read_files(struct reading *reading, const cJSON *json)
+{
+    struct job *job = &reading->job;
+    json_each(item, read_array(reading, json, "mounts")) {
+        struct job_mount *mount = array_push(job->mounts, job->mount_count);
+        mount->path = read_required(reading, item, "path");
+        mount->role = (enum mount_role)read_choice(reading, item, "role", role_names);
+        mount->fd = -1;
+    }
+    json_each(item, read_array(reading, json, "links")) {
+        struct job_link *link = array_push(job->links, job->link_count);
+        link->path = read_required(reading, item, "path");
+        link->target = read_required(reading, item, "target");
+    }
+}
+
+static void read_upstream(struct reading *reading, const cJSON *json)
+{
+    struct job_upstream *upstream = &reading->job.upstream;
+    upstream->insecure = read_bool(reading, json, "insecure", false);
+    json_each(item, read_array(reading, json, "registries")) {
+        struct job_registry *registry = array_push(upstream->registries, upstream->registry_count);
+        registry->scope = read_optional(reading, item, "scope");
+        registry->url = read_required(reading, item, "url");
+        registry->authorization = read_optional(reading, item, "authorization");
+    }
+}
+
+static void read_job(struct reading *reading, const cJSON *json)
+{
+    struct job *job = &reading->job;
+    job->sandboxed = read_bool(reading, json, "sandboxed", true);
+    job->probe = (enum probe_mode)read_choice(reading, json, "probe", probe_names);
+    for (size_t i = 0; i < ARRAY_LEN(fields); i++)
+        read_field(reading, json, &fields[i]);
+    read_files(reading, json);
+    read_upstream(reading, read_object(reading, json, "upstream"));
+    const cJSON *limits = read_object(reading, json, "limits");
+    for (const struct job_limit *limit = job_limit_table; limit->name; limit++)
+        if (typed(reading, limits, limit->name, cJSON_IsNumber, "a number"))
+            *job_limit_in(&job->limits, limit) = json_get_int(limits, limit->name, -1);
+}
+
+static int check_with_descriptors(struct job *job, const int *fds, size_t count, struct error *err)
+{
+    if (count != job->mount_count)
+        return failure(err, EINVAL, "the job has %zu mounts but %zu descriptors", job->mount_count,
+                       count);
+    for (size_t i = 0; i < count; i++)
+        job->mounts[i].fd = fds[i];
+    int result = job_check(job, err);
+    for (size_t i = 0; result < 0 && i < count; i++)
+        job->mounts[i].fd = -1;
+    return result;
+}
+
+int job_from_json(const cJSON *json, int *fds, size_t fd_count, struct job *ret, struct error *err)
+{
+    if (!cJSON_IsObject(json))
+        return failure(err, EINVAL, "the job is not an object");
+    struct reading reading = { 0 };
+    job_init(&reading.job);
+    read_job(&reading, json);
+    int result = reading.bad_key ? failure(err, EINVAL, "the job's \"%s\" must be %s",
+                                           reading.bad_key, reading.expected)
+                                 : check_with_descriptors(&reading.job, fds, fd_count, err);
+    if (result < 0) {
+        job_free(&reading.job);
+        return result;
+    }
+    for (size_t i = 0; i < fd_count; i++)
+        fds[i] = -1;
+    *ret = reading.job;
+    return 0;
+}
