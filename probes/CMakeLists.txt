@@ -1,0 +1,2 @@
+add_layer(probes proto)
+use_libraries(probes libevent_core libpcre2-8)

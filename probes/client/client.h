@@ -1,0 +1,93 @@
+/* The MCP client: one request at a time over a transport, with all that the server says recorded.
+ */
+#pragma once
+
+#include "probes/client/transport.h"
+
+#define MODERN_REVISION "2026-07-28"
+
+enum era {
+    ERA_UNKNOWN,
+    ERA_LEGACY,
+    ERA_MODERN,
+};
+
+enum outcome {
+    OUTCOME_PENDING,
+    OUTCOME_ANSWERED,
+    OUTCOME_TIMEOUT,
+    OUTCOME_CLOSED,
+    OUTCOME_OVERSIZED,
+};
+
+struct request {
+    const char *method;
+    const cJSON *params; /* may be NULL */
+    int64_t deadline;
+    int64_t patience_ms; /* if set: how long to wait once the server has read the request */
+    int listing;         /* for a page of a list: 1 or 2 */
+    bool any_error;      /* an error that bears no id counts as the answer */
+    bool aside;          /* housekeeping, which must not read as the outcome of a call */
+};
+
+struct reply {
+    int64_t id;
+    enum outcome outcome;
+    bool delivered; /* the server read the request */
+    cJSON *message; /* when answered: the response, and its source text */
+    struct buf source;
+};
+
+void reply_free(struct reply *reply);
+#define scoped_reply __attribute__((cleanup(reply_free)))
+
+/* The result object, or NULL; and the source text of one of its members. */
+const cJSON *reply_result(const struct reply *reply);
+struct slice reply_source(const struct reply *reply, const char *key);
+
+/* Why a reply holds no result, in words that are the same on every run. `option` is the timeout
+ * that applied. */
+char *reply_problem(const struct reply *reply, const char *option);
+
+/* How much of one kind of unrequested output a launch has sent. */
+struct tally {
+    size_t count, bytes;
+};
+
+struct client {
+    const struct probe_host *host;
+    const struct probe_plan *plan;
+    struct evidence_log *log;
+    struct event *alarm;
+    int64_t last_id;
+    enum era era;
+    cJSON *capabilities; /* the server's */
+    int floods;          /* launches that were cut off for their output */
+    bool given_up;       /* a gap says why */
+
+    struct transport *transport; /* NULL between launches */
+    struct tally messages, noise;
+    const struct request *request; /* in flight, with its reply; else NULL */
+    struct reply *reply;
+};
+
+void client_init(struct client *client, const struct probe_host *host,
+                 const struct probe_plan *plan, struct evidence_log *log);
+void client_free(struct client *client);
+
+/* Launches the server, without a handshake. */
+int client_connect(struct client *client, struct error *err);
+bool client_connected(struct client *client);
+void client_disconnect(struct client *client, enum probe_stop how);
+
+/* Sends a request and waits for its end. `ret` is zeroed or holds an earlier reply. */
+void client_request(struct client *client, struct request request, struct reply *ret);
+
+/* Takes `params` over, which may be NULL. */
+void client_notify(struct client *client, const char *method, cJSON *params);
+
+/* Listens until then, or until the connection ends. */
+void client_wait(struct client *client, int64_t until);
+
+/* The name and version that the server is told. */
+cJSON *client_info(void);

@@ -1,0 +1,182 @@
+#include "probes/client/inbox.h"
+
+#include <inttypes.h>
+
+#include "probes/client/answers.h"
+#include "proto/base/alloc.h"
+#include "proto/jsonrpc.h"
+
+/* For each launch, of messages and of noise alike. Their bytes are held to the message limit. */
+#define MOST_UNREQUESTED 20000
+#define BLANK_LINE_COST 64
+#define OVERSIZED_SAMPLE_BYTES (4 * KIB)
+
+static const char *const outcome_names[] = {
+    [OUTCOME_ANSWERED] = "answered",
+    [OUTCOME_TIMEOUT] = "timeout",
+    [OUTCOME_CLOSED] = "closed",
+    [OUTCOME_OVERSIZED] = "oversized",
+};
+
+static void record_bytes(struct client *client, const char *type, struct slice data)
+{
+    cJSON *event = evidence_event(client->log, type, 0);
+    json_put_bytes(event, "data", data);
+    evidence_write(client->log, event);
+}
+
+void inbox_end_request(struct client *client, enum outcome outcome)
+{
+    const struct request *request = ptr_move(client->request);
+    if (!request)
+        return;
+    client->reply->outcome = outcome;
+    if (request->aside)
+        return;
+
+    cJSON *event = evidence_event(client->log, "exchange", 0);
+    json_put_string(event, "method", request->method);
+    json_put_string(event, "outcome", outcome_names[outcome]);
+    if (outcome == OUTCOME_ANSWERED)
+        json_put_bytes(event, "response", buf_slice(&client->reply->source));
+    if (request->listing)
+        json_put_int(event, "listing", request->listing);
+    evidence_write(client->log, event);
+}
+
+/* False when the launch has sent too much, and is to be heard no more. */
+static bool admit(struct client *client, struct tally *tally, size_t count, size_t bytes)
+{
+    int64_t most_bytes = client->plan->limits->message_bytes;
+
+    tally->count += count;
+    tally->bytes += bytes;
+    if (tally->count <= MOST_UNREQUESTED && tally->bytes <= (size_t)most_bytes)
+        return true;
+    evidence_gap(client->log, "server output",
+                 "the server flooded its output with %s, past the limit of %d or %" PRId64
+                 " bytes in all; the rest was dropped",
+                 tally == &client->noise ? "lines that are not JSON-RPC" : "unrequested messages",
+                 MOST_UNREQUESTED, most_bytes);
+    client->floods++;
+    inbox_end_request(client, OUTCOME_OVERSIZED);
+    return false;
+}
+
+static bool take_noise(struct client *client, struct slice text)
+{
+    if (!admit(client, &client->noise, 1, text.len))
+        return false;
+    record_bytes(client, "noise", text);
+    return true;
+}
+
+static bool is_awaited(const struct client *client, const cJSON *message)
+{
+    if (!client->request)
+        return false;
+    if (jsonrpc_answers(message, client->reply->id))
+        return true;
+    return client->request->any_error && jsonrpc_kind(message) == JSONRPC_RESPONSE &&
+           json_get(message, "error") && !cJSON_IsNumber(json_get(message, "id"));
+}
+
+static bool take_message(struct client *client, const cJSON *message, struct slice source,
+                         cJSON *responses)
+{
+    enum jsonrpc_kind kind = jsonrpc_kind(message);
+
+    if (is_awaited(client, message)) {
+        client->reply->message = json_copy(message);
+        buf_add_slice(&client->reply->source, source);
+        inbox_end_request(client, OUTCOME_ANSWERED);
+        return true;
+    }
+    if (kind == JSONRPC_NONE)
+        return take_noise(client, source);
+    if (!admit(client, &client->messages, 1, source.len))
+        return false;
+    record_bytes(client, "message", source);
+    if (kind == JSONRPC_REQUEST)
+        (void)json_put(responses, NULL,
+                       answers_response(json_get_string(message, "method"), source));
+    return true;
+}
+
+static bool is_batch(const struct client *client, const cJSON *value)
+{
+    if (cJSON_IsArray(value))
+        json_each(item, value)
+            if (jsonrpc_kind(item) != JSONRPC_NONE || is_awaited(client, item))
+                return true;
+    return false;
+}
+
+static bool take_value(struct client *client, const cJSON *value, struct slice source)
+{
+    scoped_json cJSON *responses = json_new_array();
+    bool batch = is_batch(client, value);
+
+    if (batch) {
+        json_each(item, value)
+            if (!take_message(client, item, jsonrpc_next_item(&source), responses))
+                return false;
+    } else if (!take_message(client, value, source, responses)) {
+        return false;
+    }
+    if (json_first(responses)) {
+        scoped_free char *text = json_text(batch ? responses : json_first(responses), JSON_COMPACT);
+        client->transport->send(client->transport, slice_str(text));
+    }
+    return true;
+}
+
+/* Nobody can tell whose answer an unread message was, so it ends the request in flight. */
+static bool take_too_complex(struct client *client, struct slice text)
+{
+    evidence_gap(client->log, "server output",
+                 "a message was not read: it is nested deeper than the limit of %" PRId64
+                 " levels, or holds over %d values",
+                 client->plan->limits->depth, JSON_DEFAULT_VALUES);
+    inbox_end_request(client, OUTCOME_OVERSIZED);
+    return admit(client, &client->messages, MOST_UNREQUESTED / 100, text.len);
+}
+
+static bool on_text(void *context, struct slice text)
+{
+    struct client *client = context;
+    struct json_parsing parsing = { .max_depth = (size_t)client->plan->limits->depth };
+    struct error ignored;
+    scoped_json cJSON *value = NULL;
+
+    if (slice_trim(text).len == 0)
+        return admit(client, &client->noise, 0, BLANK_LINE_COST + text.len);
+    int result = json_parse(text, &parsing, &value, &ignored);
+    if (result == -E2BIG)
+        return take_too_complex(client, text);
+    return result < 0 ? take_noise(client, text) : take_value(client, value, text);
+}
+
+static bool on_oversized(void *context, struct slice head)
+{
+    struct client *client = context;
+    size_t limit = (size_t)client->plan->limits->message_bytes;
+    struct slice start = slice_trim(slice_head(head, OVERSIZED_SAMPLE_BYTES));
+
+    /* A line that is merely too long is skipped; one that goes on and on is a flood. */
+    if (head.len == 0)
+        return admit(client, &client->noise, 0, limit / 3);
+    evidence_gap(client->log, "server output",
+                 "a line was not read: it is longer than the limit of %zu bytes for one message",
+                 limit);
+    inbox_end_request(client, OUTCOME_OVERSIZED);
+    if (slice_starts(start, "{") || slice_starts(start, "["))
+        return admit(client, &client->messages, 0, limit / 3);
+    return take_noise(client, slice_head(start, limit / 3)) &&
+           admit(client, &client->noise, 0, limit / 3);
+}
+
+struct transport_listener inbox_listener(struct client *client)
+{
+    return (struct transport_listener){ client, on_text, on_oversized };
+}

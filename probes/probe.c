@@ -1,0 +1,148 @@
+/* The phases of an audit, and which of a server's offerings are used in them. */
+#include "probes/probe.h"
+
+#include "probes/arguments/arguments.h"
+#include "probes/call.h"
+#include "probes/client/session.h"
+#include "proto/base/strmap.h"
+
+/* For prompts and for resources. Tools are all called, whatever their number. */
+#define MOST_FETCHES 250
+#define MOST_FAILED_FETCHES 3
+
+struct tour {
+    struct client client;
+    struct samples samples;
+    int calls;
+    struct strmap first_tools;
+};
+
+/* Numbers the call and makes it. Whether it was answered. */
+static bool use(struct tour *tour, struct call call)
+{
+    scoped_reply struct reply reply = { 0 };
+
+    /* A server that died without reading the request was not killed by it: try once more. */
+    for (int attempt = 0; attempt < 2 && session_ready(&tour->client); attempt++) {
+        call.number = ++tour->calls;
+        call_make(&tour->client, &call, &reply);
+        if (reply.outcome != OUTCOME_CLOSED || reply.delivered)
+            break;
+    }
+    return reply.outcome == OUTCOME_ANSWERED;
+}
+
+static void call_tool(struct tour *tour, const struct listed *tool)
+{
+    const cJSON *hints = json_get(tool->definition, "annotations");
+    if (tour->client.plan->mode == PROBE_READONLY && !json_get_bool(hints, "readOnlyHint"))
+        return;
+    if (!session_ready(&tour->client))
+        return;
+
+    scoped_json cJSON *arguments =
+        arguments_for_tool(json_get(tool->definition, "inputSchema"), &tour->samples);
+    (void)use(tour, (struct call){ 0, "tools/call", "name", tool, arguments });
+}
+
+static bool get_prompt(struct tour *tour, const struct listed *prompt)
+{
+    scoped_json cJSON *arguments =
+        arguments_for_prompt(json_get_array(prompt->definition, "arguments"), &tour->samples);
+    return use(tour, (struct call){ 0, "prompts/get", "name", prompt, arguments });
+}
+
+static bool read_resource(struct tour *tour, const struct listed *resource)
+{
+    return use(tour, (struct call){ 0, "resources/read", "uri", resource, NULL });
+}
+
+static void fetch_each(struct tour *tour, const struct list *list, const char *what,
+                       bool (*fetch)(struct tour *, const struct listed *))
+{
+    size_t done = 0, failed = 0;
+
+    for (; done < list->count && done < MOST_FETCHES && failed < MOST_FAILED_FETCHES; done++)
+        failed += !fetch(tour, &list->items[done]);
+    if (tour->client.given_up)
+        return;
+    if (failed > 0)
+        evidence_skipped(tour->client.log, what, "some hung or ended the server when fetched%s",
+                         done < list->count ? ", so the rest were left" : "");
+    else if (done < list->count)
+        evidence_skipped(tour->client.log, what, "only the first %d were fetched", MOST_FETCHES);
+}
+
+static void use_listed(struct tour *tour, const struct listing *listing)
+{
+    const struct list *tools = &listing->lists[LIST_TOOLS];
+
+    for (size_t i = 0; i < tools->count; i++) {
+        (void)strmap_add(&tour->first_tools, tools->items[i].name);
+        call_tool(tour, &tools->items[i]);
+    }
+    fetch_each(tour, &listing->lists[LIST_PROMPTS], "prompts", get_prompt);
+    fetch_each(tour, &listing->lists[LIST_RESOURCES], "resources", read_resource);
+    if (listing->lists[LIST_TEMPLATES].count > 0)
+        evidence_skipped(tour->client.log, "resource templates",
+                         "they were listed, but no resource was read through them");
+}
+
+static void call_new_tools(struct tour *tour, const struct listing *listing)
+{
+    const struct list *tools = &listing->lists[LIST_TOOLS];
+
+    for (size_t i = 0; i < tools->count; i++)
+        if (!strmap_has(&tour->first_tools, tools->items[i].name))
+            call_tool(tour, &tools->items[i]);
+}
+
+static void note_unfetched(struct evidence_log *log, const struct listing *listing)
+{
+    if (listing->lists[LIST_PROMPTS].count > 0 || listing->lists[LIST_RESOURCES].count > 0)
+        evidence_skipped(log, "prompts and resources", "none was fetched (--probe none)");
+}
+
+/* False if the audit has had to end, which leaves the phase as it was. */
+static bool enter(struct tour *tour, enum phase phase)
+{
+    if (!tour->client.given_up)
+        tour->client.log->phase = phase;
+    return !tour->client.given_up;
+}
+
+static void list_and_use(struct tour *tour, int number)
+{
+    scoped_listing struct listing listing = { 0 };
+
+    if (!enter(tour, PHASE_LIST))
+        return;
+    listing_take(&tour->client, number, &listing);
+    session_settle(&tour->client, SETTLE_CALL);
+    if (tour->client.plan->mode == PROBE_NONE) {
+        if (number == 1)
+            note_unfetched(tour->client.log, &listing);
+    } else if (enter(tour, PHASE_CALL)) {
+        (number == 1 ? use_listed : call_new_tools)(tour, &listing);
+    }
+}
+
+void probe_server(const struct probe_host *host, const struct probe_plan *plan,
+                  struct evidence_log *log)
+{
+    struct tour tour = { .samples = { plan->sample_folder, plan->sample_file } };
+    struct client *client = &tour.client;
+
+    client_init(client, host, plan, log);
+    log->phase = PHASE_START;
+    (void)session_ready(client);
+    list_and_use(&tour, 1);
+    list_and_use(&tour, 2);
+    if (!session_expired(client) && enter(&tour, PHASE_IDLE))
+        session_settle(client, SETTLE_IDLE);
+
+    log->phase = PHASE_SHUTDOWN;
+    client_disconnect(client, client->given_up ? STOP_NOW : STOP_GENTLY);
+    client_free(client);
+    strmap_free(&tour.first_tools);
+}
