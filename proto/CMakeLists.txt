@@ -1,3 +1,4 @@
 add_layer(proto)
 use_libraries(proto libcjson libutf8proc)
-target_link_libraries(proto PUBLIC m)
+find_library(HTTP_PARSER http_parser REQUIRED)
+target_link_libraries(proto PUBLIC m ${HTTP_PARSER})
