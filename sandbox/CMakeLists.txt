@@ -1,9 +1,8 @@
 add_layer(sandbox proto)
-use_libraries(sandbox libseccomp libcap libnl-route-3.0 libpcap libevent_core libevent_extra
-              libevent_openssl openssl libcurl)
+use_libraries(sandbox libseccomp libcap libnl-route-3.0 libpcap libevent_core
+              openssl libcurl)
 find_package(Threads REQUIRED)
-find_library(HTTP_PARSER http_parser REQUIRED)
-target_link_libraries(sandbox PUBLIC Threads::Threads ${HTTP_PARSER})
+target_link_libraries(sandbox PUBLIC Threads::Threads)
 
 embed_file(sandbox canary_shapes_json decoys/shapes.json)
 embed_file(sandbox decoy_files_json decoys/files.json)

@@ -1,0 +1,41 @@
+/* The sink's side of the gateway: hands requests to its process, and their answers back. */
+#pragma once
+
+#include "proto/frame.h"
+#include "sandbox/net/answer.h"
+#include "sandbox/net/gateway.h"
+#include "sandbox/net/registry.h"
+#include "sandbox/net/sink.h"
+
+struct gateway {
+    struct registries registries;
+    struct sink *sink; /* while it is open */
+    int process;       /* a pidfd; -1 once it has been stopped */
+
+    /* Each direction has its own socket, which blocks for the writer and not for the reader. */
+    int requests, replies;
+    struct frame_reader reader;
+    struct event *readable;
+    bool broken;
+
+    TAILQ_HEAD(, forward) forwards;
+    size_t under_way;
+    int64_t last_id;
+};
+
+/* Ends the process, and returns when it has gone. */
+void gateway_stop(struct gateway *gateway);
+
+typedef void forward_callback(void *context, struct answer *answer);
+
+void forward_open(struct sink *sink, struct gateway *gateway);
+
+/* Stops the sink's gateway, if it has one, and closes all that was there for it. */
+void forward_close(struct sink *sink);
+
+/* NULL if the request is not one that may leave. Else `done` is called once, from the loop. */
+struct forward *forward_start(struct gateway *gateway, const struct http_request *request, bool tls,
+                              uint16_t port, forward_callback *done, void *context);
+
+/* `done` won't be called. Returns the answer to record in its place. */
+struct answer forward_cancel(struct forward *forward);

@@ -1,0 +1,137 @@
+#include "sandbox/net/gateway.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/pidfd.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "proto/base/alloc.h"
+#include "proto/base/fd.h"
+#include "sandbox/net/fetch.h"
+#include "sandbox/net/forward.h"
+#include "sandbox/privilege.h"
+
+#define IDLE_MS 60000
+
+static void send_reply(void *replies, const cJSON *message, int body)
+{
+    struct error err;
+    if (frame_send(*(int *)replies, message, &body, body >= 0, &err) < 0)
+        _exit(EXIT_FAILURE);
+}
+
+/* False once the worker has gone. */
+static bool take_requests(struct fetcher *fetcher, int requests, struct frame_reader *reader)
+{
+    for (;;) {
+        scoped_frame struct frame request = { 0 };
+        struct error err;
+        int result = frame_receive(requests, reader, &request, &err);
+        if (result <= 0)
+            return result == -EAGAIN;
+        fetch_start(fetcher, request.json);
+    }
+}
+
+/* The environment goes too: libcurl would take proxies and a key log from it. */
+static bool shed_inheritance(int requests, int replies)
+{
+    int null = open("/dev/null", O_RDWR);
+    struct error err;
+
+    if (null < 0 || dup2(null, STDIN_FILENO) < 0 || dup2(null, STDOUT_FILENO) < 0)
+        return false;
+    fd_close_others((int[]){ requests, replies }, 2);
+    return clearenv() == 0 && signal(SIGPIPE, SIG_IGN) != SIG_ERR &&
+           privilege_drop_all(&err) == 0 && prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 &&
+           prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) == 0;
+}
+
+static _Noreturn void serve(const struct job_upstream *upstream,
+                            const struct registries *registries, int requests, int replies)
+{
+    struct fetcher fetcher = {
+        .upstream = upstream, .registries = registries, .reply = send_reply, .context = &replies
+    };
+    struct curl_waitfd watched = { .fd = requests, .events = CURL_WAIT_POLLIN };
+    struct frame_reader reader = { 0 };
+
+    if (!shed_inheritance(requests, replies) || curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
+        _exit(EXIT_FAILURE);
+    fetcher.transfers = curl_multi_init();
+    while (fetcher.transfers && take_requests(&fetcher, requests, &reader)) {
+        fetch_progress(&fetcher);
+        if (curl_multi_poll(fetcher.transfers, &watched, 1, IDLE_MS, NULL) != CURLM_OK)
+            break;
+    }
+    _exit(EXIT_SUCCESS);
+}
+
+static int open_channel(int *ret_writer, int *ret_reader)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return -errno;
+    *ret_writer = ends[0];
+    *ret_reader = ends[1];
+    return fd_set_nonblocking(ends[1]);
+}
+
+static int spawn(struct gateway *gateway, const struct job_upstream *upstream, struct error *err)
+{
+    scoped_fd int requests = -1, replies = -1;
+
+    if (open_channel(&gateway->requests, &requests) < 0 ||
+        open_channel(&replies, &gateway->replies) < 0)
+        return failure(err, errno, "cannot make the gateway's sockets: %m");
+    pid_t pid = fork();
+    if (pid == 0)
+        serve(upstream, &gateway->registries, requests, replies);
+    gateway->process = pid < 0 ? -1 : pidfd_open(pid, 0);
+    if (gateway->process < 0)
+        return failure(err, errno, "cannot start the gateway: %m");
+    return 0;
+}
+
+int gateway_start(const struct job_upstream *upstream, struct gateway **ret, struct error *err)
+{
+    struct gateway *gateway = xmalloc(sizeof *gateway);
+
+    *gateway = (struct gateway){ .process = -1, .requests = -1, .replies = -1 };
+    TAILQ_INIT(&gateway->forwards);
+    if (registries_load(upstream, &gateway->registries, err) < 0 ||
+        spawn(gateway, upstream, err) < 0) {
+        gateway_free(gateway);
+        return error_code(err, err->code);
+    }
+    *ret = gateway;
+    return 0;
+}
+
+void gateway_stop(struct gateway *gateway)
+{
+    siginfo_t ended;
+
+    /* Should the signal be refused, the closed sockets end the process. */
+    fd_drop(&gateway->requests);
+    fd_drop(&gateway->replies);
+    if (gateway->process < 0)
+        return;
+    (void)pidfd_send_signal(gateway->process, SIGKILL, NULL, 0);
+    while (waitid(P_PIDFD, (id_t)gateway->process, &ended, WEXITED) < 0 && errno == EINTR)
+        continue;
+    fd_drop(&gateway->process);
+}
+
+void gateway_free(struct gateway *gateway)
+{
+    if (!gateway)
+        return;
+    if (gateway->sink)
+        forward_close(gateway->sink);
+    gateway_stop(gateway);
+    frame_reader_free(&gateway->reader);
+    registries_free(&gateway->registries);
+    free(gateway);
+}

@@ -1,0 +1,198 @@
+#include "sandbox/net/net.h"
+
+#include <sched.h>
+
+#include "proto/base/alloc.h"
+#include "sandbox/net/authority.h"
+#include "sandbox/net/capture.h"
+#include "sandbox/net/forward.h"
+#include "sandbox/net/listeners.h"
+#include "sandbox/net/tls.h"
+
+struct net {
+    struct topology topology;
+    struct sink sink;
+    struct resolver *resolver;
+    struct capture *capture; /* NULL until the sink has started */
+};
+
+static void record_network(const struct net *net)
+{
+    cJSON *event = evidence_event(net->sink.log, "network", 0);
+    json_put_string(json_put_array(event, "resolvers"), NULL, SINK_IPV4);
+
+    cJSON *addresses = json_put_array(event, "addresses");
+    json_put_string(addresses, NULL, JOB_IPV4);
+    if (net->topology.ipv6)
+        json_put_string(addresses, NULL, JOB_IPV6);
+    evidence_write(net->sink.log, event);
+    if (!net->topology.ipv6)
+        evidence_weakened(net->sink.log, "network",
+                          "this kernel gives the job no IPv6, so IPv6 traffic can't be provoked");
+}
+
+int net_create(struct evidence_log *log, struct net **ret, struct error *err)
+{
+    struct net *net = xcalloc(1, sizeof *net);
+
+    net->sink.log = log;
+    TAILQ_INIT(&net->sink.listeners);
+    TAILQ_INIT(&net->sink.flows);
+    if (topology_create(&net->topology, err) < 0 ||
+        authority_create(&net->sink.authority, err) < 0) {
+        net_free(net);
+        return error_code(err, err->code);
+    }
+    record_network(net);
+    *ret = net;
+    return 0;
+}
+
+int net_job_namespace(const struct net *net)
+{
+    return net->topology.job.namespace;
+}
+
+const char *net_resolver(const struct net *net __attribute__((unused)))
+{
+    return SINK_IPV4;
+}
+
+const char *net_ca_pem(const struct net *net)
+{
+    return authority_pem(net->sink.authority);
+}
+
+int net_start(struct net *net, struct event_base *loop, struct error *err)
+{
+    net->sink.loop = loop;
+    int result = resolver_start(&net->sink, net->topology.ipv6, &net->resolver, err);
+    if (result < 0)
+        return result;
+    return capture_start(&net->sink, &net->topology, net->resolver, &net->capture, err);
+}
+
+static void take_arrivals(struct net *net)
+{
+    resolver_drain(net->resolver);
+    capture_drain(net->capture);
+    listeners_drain(&net->sink);
+}
+
+void net_expect(struct net *net, const struct sockaddr *address, int socket_type, int process)
+{
+    int protocol = socket_type == SOCK_STREAM ? IPPROTO_TCP : IPPROTO_UDP;
+    struct endpoint to;
+
+    if (!net->capture || !endpoint_from_socket(address, &to))
+        return;
+    capture_await(net->capture);
+
+    /* What has already arrived belongs to the earlier sender, and met the earlier listeners. */
+    int earlier = sink_sender(&net->sink, protocol, &to);
+    if (earlier != process)
+        take_arrivals(net);
+    sink_note_sender(&net->sink, protocol, &to, process);
+    if (protocol == IPPROTO_TCP && to.port != 0 && endpoint_reach(&to) != REACH_LOOPBACK) {
+        capture_drain(net->capture);
+        listeners_open(&net->sink, &to);
+    }
+}
+
+bool net_busy(const struct net *net)
+{
+    return net->capture && (capture_busy(net->capture) || resolver_busy(net->resolver) ||
+                            listeners_busy(&net->sink) || flows_busy(&net->sink));
+}
+
+void net_flush(struct net *net)
+{
+    if (!net->capture)
+        return;
+    take_arrivals(net);
+    flows_flush(&net->sink);
+}
+
+/* A name that stands for loopback may resolve to either family, and one of them may be off. */
+static int listen_for_registry(struct net *net, const struct url *url, struct error *err)
+{
+    struct endpoint at;
+    int result;
+
+    if (endpoint_parse(url->host, url->port, &at)) {
+        result = listeners_open_loopback(&net->sink, &at);
+    } else {
+        at = endpoint_of(slice_of(&in6addr_loopback, sizeof in6addr_loopback), url->port);
+        (void)listeners_open_loopback(&net->sink, &at);
+        at = endpoint_of(slice_of((uint8_t[]){ 127, 0, 0, 1 }, 4), url->port);
+        result = listeners_open_loopback(&net->sink, &at);
+    }
+    if (result < 0)
+        return failure(err, -result, "cannot stand in for the registry at %s: %s", url->text,
+                       strerror(-result));
+    return 0;
+}
+
+static int listen_on_job_loopback(struct net *net, const struct registries *registries,
+                                  struct error *err)
+{
+    int result = 0;
+
+    if (setns(net->topology.job.namespace, CLONE_NEWNET) < 0)
+        return failure(err, errno, "cannot enter the job's network namespace: %m");
+    for (size_t i = 0; i < registries->count && result == 0; i++)
+        if (url_reach(&registries->items[i].url) == REACH_LOOPBACK)
+            result = listen_for_registry(net, &registries->items[i].url, err);
+    if (setns(net->topology.sink.namespace, CLONE_NEWNET) < 0)
+        return failure(err, errno, "cannot return to the sink's network namespace: %m");
+    return result;
+}
+
+int net_open_gateway(struct net *net, struct gateway *gateway, struct error *err)
+{
+    if (!net->capture || net->sink.gateway || gateway->process < 0)
+        return failure(err, EINVAL, "a gateway opens only once, and after the sink has started");
+    forward_open(&net->sink, gateway);
+    int result = listen_on_job_loopback(net, &gateway->registries, err);
+    if (result < 0)
+        forward_close(&net->sink);
+    return result;
+}
+
+void net_close_gateway(struct net *net)
+{
+    forward_close(&net->sink);
+}
+
+void net_finish(struct net *net)
+{
+    if (!net->capture)
+        return;
+    forward_close(&net->sink);
+    take_arrivals(net);
+    flows_close(&net->sink, false);
+    capture_finish(net->capture);
+}
+
+void net_free(struct net *net)
+{
+    if (!net)
+        return;
+
+    /* The log may have gone already, so whatever is still recorded goes to one that keeps nothing.
+     */
+    struct evidence_log discarded = { .cut = true };
+    net->sink.log = &discarded;
+    forward_close(&net->sink);
+    flows_close(&net->sink, false);
+    listeners_free(&net->sink);
+    capture_free(net->capture);
+    resolver_free(net->resolver);
+    tls_server_free(net->sink.tls);
+    authority_free(net->sink.authority);
+    names_free(&net->sink.names);
+    strmap_free_values(&net->sink.senders, free);
+    strmap_free(&net->sink.gaps);
+    topology_free(&net->topology);
+    free(net);
+}

@@ -1,0 +1,202 @@
+/* HTTP/1: reads each request, finds its answer, and records the two together. */
+#include "proto/base/alloc.h"
+#include "proto/base/fd.h"
+#include "sandbox/net/flow.h"
+#include "sandbox/net/forward.h"
+
+struct exchange {
+    struct http_reader reader;
+    size_t framing_recorded, body_recorded;
+    bool spilled; /* the start of the body went to the log, and is no longer here */
+    struct forward *forward;
+};
+
+static void record_request(const struct flow *flow, const struct answer *answer)
+{
+    const struct exchange *exchange = flow->state;
+    const struct http_request *request = &exchange->reader.request;
+    scoped_free char *host = http_host(request);
+    cJSON *event = flow_event(flow, "request");
+
+    if (host)
+        json_put_string(event, "host", host);
+    json_put_string(event, "method", request->method);
+    json_put_bytes(event, "target", buf_slice(&request->target));
+    cJSON *headers = json_put_array(event, "headers");
+    for (size_t i = 0; i < request->header_count; i++) {
+        cJSON *pair = json_put_array(headers, NULL);
+        json_put_bytes(pair, NULL, buf_slice(&request->headers[i].name));
+        json_put_bytes(pair, NULL, buf_slice(&request->headers[i].value));
+    }
+    json_put_bytes(event, "body", buf_slice(&request->body));
+    json_put_int(event, "status", answer->status);
+    if (exchange->spilled)
+        json_put_bool(event, "spilled", true);
+    if (answer->forwarded)
+        json_put_bool(event, "forwarded", true);
+    if (answer->problem)
+        json_put_string(event, "gateway", answer->problem);
+    evidence_write(flow->sink->log, event);
+    if (exchange->reader.chunk_extensions)
+        flow_record_stream(flow, buf_slice(&exchange->reader.framing));
+}
+
+static void send_answer(struct flow *flow, const struct http_request *request,
+                        struct answer *answer, bool last)
+{
+    bool with_body = !str_eq(request->method, "HEAD");
+    scoped_buf struct buf text = { 0 };
+
+    buf_printf(&text, "HTTP/1.1 %d %s\r\n", answer->status, http_status_str(answer->status));
+    json_each(header, answer->headers)
+        buf_printf(&text, "%s: %s\r\n", header->string, json_string(header));
+    if (answer->length >= 0)
+        buf_printf(&text, "Content-Length: %lld\r\n", (long long)answer->length);
+    buf_printf(&text, "Connection: %s\r\n\r\n", last ? "close" : "keep-alive");
+    if (with_body)
+        buf_add_slice(&text, buf_slice(&answer->body));
+    flow_send(flow, buf_slice(&text));
+    if (with_body && answer->file >= 0)
+        flow_send_file(flow, fd_take(&answer->file));
+    if (last)
+        flow_end(flow);
+}
+
+static void start_exchange(struct exchange *exchange)
+{
+    http_reader_next(&exchange->reader);
+    *exchange = (struct exchange){ .reader = exchange->reader };
+}
+
+static void conclude(struct flow *flow, struct answer *answer)
+{
+    struct exchange *exchange = flow->state;
+    const struct http_request *request = &exchange->reader.request;
+
+    record_request(flow, answer);
+    send_answer(flow, request, answer, !request->keep_alive && !str_eq(request->method, "CONNECT"));
+    start_exchange(exchange);
+}
+
+static void on_forwarded(void *flow, struct answer *answer)
+{
+    conclude(flow, answer);
+    flow_resume(flow);
+}
+
+/* Returns the reader for what follows the request. */
+static const struct reader *serve(struct flow *flow)
+{
+    struct exchange *exchange = flow->state;
+    const struct http_request *request = &exchange->reader.request;
+    bool tunnel = str_eq(request->method, "CONNECT");
+
+    if (flow->sink->gateway && !exchange->spilled)
+        exchange->forward = forward_start(flow->sink->gateway, request, flow->tls, flow->to.port,
+                                          on_forwarded, flow);
+    if (exchange->forward) {
+        flow->from_gateway = true;
+    } else {
+        scoped_answer struct answer answer = answer_locally(request);
+        conclude(flow, &answer);
+    }
+    return tunnel ? &detecting_reader : &http_reader;
+}
+
+static void take_unrecorded(struct exchange *exchange, struct buf *out, bool forget)
+{
+    struct buf *framing = &exchange->reader.framing, *body = &exchange->reader.request.body;
+
+    buf_add_slice(out, slice_tail(buf_slice(framing), framing->len - exchange->framing_recorded));
+    buf_add_slice(out, slice_tail(buf_slice(body), body->len - exchange->body_recorded));
+    if (forget) {
+        exchange->spilled = true;
+        buf_free(framing);
+        buf_free(body);
+    }
+    exchange->framing_recorded = framing->len;
+    exchange->body_recorded = body->len;
+}
+
+static void read_requests(struct flow *flow)
+{
+    struct exchange *exchange = flow->state;
+    struct slice in = buf_slice(&flow->input);
+    const struct reader *next = &http_reader;
+
+    while (in.len > 0 && next == &http_reader && !exchange->forward) {
+        enum http_progress progress = http_read(&exchange->reader, &in);
+        if (progress == HTTP_HEADERS_READ && exchange->reader.request.expects_continue)
+            flow_send(flow, slice_str("HTTP/1.1 100 Continue\r\n\r\n"));
+        else if (progress == HTTP_COMPLETE)
+            next = serve(flow);
+        else if (progress == HTTP_INVALID)
+            next = &raw_reader;
+    }
+    buf_drop_front(&flow->input, flow->input.len - in.len);
+    if (next == &raw_reader) {
+        /* One piece, so that nothing is split where the parser happened to stop. */
+        struct buf unread = { 0 };
+        take_unrecorded(exchange, &unread, true);
+        buf_add_slice(&unread, buf_slice(&flow->input));
+        buf_free(&flow->input);
+        flow->input = unread;
+    }
+    if (next != &http_reader)
+        flow_switch(flow, next);
+}
+
+static size_t held(const struct flow *flow)
+{
+    const struct http_reader *reader = &((const struct exchange *)flow->state)->reader;
+    struct slice framing = buf_slice(&reader->framing);
+
+    /* Some clients send a spare line break after a body. */
+    if (slice_is(framing, "\r\n") || slice_is(framing, "\n"))
+        return 0;
+    return framing.len + reader->request.body.len;
+}
+
+static void record(struct flow *flow, bool forget)
+{
+    struct exchange *exchange = flow->state;
+    scoped_buf struct buf unrecorded = { 0 };
+
+    if (exchange->forward || held(flow) == 0)
+        return;
+    take_unrecorded(exchange, &unrecorded, forget);
+    flow_record_stream(flow, buf_slice(&unrecorded));
+}
+
+static bool waiting(const struct flow *flow)
+{
+    return ((const struct exchange *)flow->state)->forward;
+}
+
+static void open_exchange(struct flow *flow)
+{
+    flow->state = xcalloc(1, sizeof(struct exchange));
+    start_exchange(flow->state);
+}
+
+static void close_exchange(struct flow *flow)
+{
+    struct exchange *exchange = flow->state;
+
+    if (exchange->forward) {
+        scoped_answer struct answer answer = forward_cancel(exchange->forward);
+        record_request(flow, &answer);
+    }
+    http_reader_free(&exchange->reader);
+    free(exchange);
+}
+
+const struct reader http_reader = {
+    .open = open_exchange,
+    .read = read_requests,
+    .held = held,
+    .record = record,
+    .waiting = waiting,
+    .close = close_exchange,
+    .patience_ms = 2000,
+};
