@@ -23,4 +23,5 @@ static inline int error_code(struct error *err, int code)
 
 /* Macros, so that the compiler and the analyser can see that the result is negative. */
 #define failure(err, code, ...) (error_format((err), __VA_ARGS__), error_code((err), (code)))
-#define failure_in(err, ...) (error_prefix((err), __VA_ARGS__), error_code((err), (err)->code))
+#define failure_in(err, ...) (error_prefix((err), __VA_ARGS__), pass_on(err))
+#define pass_on(err) error_code((err), (err)->code)

@@ -1,0 +1,145 @@
+#include "daemon/worker/audit.h"
+
+#include "daemon/worker/documents.h"
+#include "daemon/worker/install.h"
+#include "daemon/worker/registries.h"
+#include "policy/judge.h"
+#include "probes/probe.h"
+#include "proto/base/clock.h"
+#include "proto/base/path.h"
+#include "proto/base/utf8.h"
+#include "sandbox/decoys/decoys.h"
+#include "sandbox/decoys/environment.h"
+
+#define PROGRESS_DETAIL_BYTES 120
+
+struct audit {
+    struct worker *worker;
+    struct strlist argv, env;
+    struct registries registries;
+    enum phase shown_phase;
+};
+
+static int launch_server(void *context, struct server_pipes *ret, struct error *err)
+{
+    struct audit *audit = context;
+    struct launch launch = { "server", &audit->argv, &audit->env,
+                             sandbox_cwd(&audit->worker->job) };
+    struct launch_pipes pipes;
+
+    if (sandbox_launch(audit->worker->sandbox, &launch, &pipes, err) < 0)
+        return pass_on(err);
+    *ret = (struct server_pipes){ pipes.input, pipes.output };
+    return 0;
+}
+
+static bool server_running(void *context)
+{
+    return sandbox_running(((struct audit *)context)->worker->sandbox);
+}
+
+static void stop_server(void *context, enum probe_stop how)
+{
+    sandbox_stop(((struct audit *)context)->worker->sandbox, how == STOP_GENTLY);
+}
+
+static void settle_server(void *context, enum probe_settle how)
+{
+    sandbox_settle(((struct audit *)context)->worker->sandbox, how == SETTLE_IDLE);
+}
+
+static void send_progress(enum phase phase, const char *detail)
+{
+    struct slice shown = utf8_head(slice_str(detail), PROGRESS_DETAIL_BYTES);
+    scoped_free char *text = xstrndup((const char *)shown.at, shown.len);
+    scoped_json cJSON *message = frame_message("progress");
+    struct error ignored;
+
+    json_put_string(message, "phase", phase_name(phase));
+    json_put_string(message, "detail", text);
+    (void)frame_send(WORKER_FD, message, NULL, 0, &ignored);
+}
+
+static void on_event(void *context, const cJSON *event)
+{
+    struct audit *audit = context;
+    enum phase phase = audit->worker->log.phase;
+    bool is_call = str_eq(json_get_string(event, "type"), "call");
+
+    registries_notice(&audit->registries, event);
+    if (is_call || phase != audit->shown_phase)
+        send_progress(phase, is_call ? json_get_string(event, "name") : NULL);
+    audit->shown_phase = phase;
+}
+
+static void probe(struct audit *audit)
+{
+    struct worker *worker = audit->worker;
+    const struct job *job = &worker->job;
+    const char *workspace = job->sandboxed ? sandbox_cwd(job) : NULL;
+    scoped_free char *sample = workspace ? path_resolve(workspace, SAMPLE_FILE) : NULL;
+    struct probe_host host = { worker->loop,   audit,       launch_server,
+                               server_running, stop_server, settle_server };
+    struct probe_plan plan = { job->probe, &job->limits, clock_ms() + job->limits.total_ms,
+                               workspace, sample };
+
+    probe_server(&host, &plan, &worker->log);
+}
+
+static void observe(struct audit *audit)
+{
+    struct worker *worker = audit->worker;
+    struct error err;
+
+    environment_add_base(&audit->env, &worker->job);
+    environment_add_planted(&audit->env, &worker->job, &worker->log);
+    if (!worker->job.install.installer) {
+        documents_record(&worker->log, sandbox_root(worker->sandbox), worker->job.package);
+    } else if (install_packages(worker, &audit->env, &audit->argv, &err) < 0) {
+        evidence_gap(&worker->log, "install", "%s", err.text);
+        return;
+    }
+    strlist_extend(&audit->argv, &worker->job.argv);
+    probe(audit);
+}
+
+static void record_unbuilt(struct evidence_log *log, const struct error *err,
+                           struct diagnosis diagnosis)
+{
+    scoped_free char *advice = diagnosis.cause ? xformat("The likely cause: %s. To mend it, %s",
+                                                         diagnosis.cause, diagnosis.cure)
+                                               : xstrdup("`mcpassay doctor` checks this host");
+    evidence_gap(log, "sandbox", "it could not be built, so the server was not started: %s. %s",
+                 err->text, advice);
+}
+
+int audit_run(struct worker *worker)
+{
+    struct audit audit = { .worker = worker };
+    struct diagnosis diagnosis = { 0 };
+    struct evidence evidence;
+    struct error err;
+
+    if (worker_open(worker, &diagnosis, &err) < 0) {
+        record_unbuilt(&worker->log, &err, diagnosis);
+    } else {
+        worker->log.on_event = on_event;
+        worker->log.context = &audit;
+        observe(&audit);
+        registries_record(&audit.registries, worker);
+        sandbox_finish(worker->sandbox);
+        worker->log.on_event = NULL;
+    }
+    evidence_write(&worker->log, evidence_event(&worker->log, "end", 0));
+    strlist_free(&audit.argv);
+    strlist_free(&audit.env);
+
+    /* Ending without a result makes the job incomplete. */
+    if (evidence_read(buf_slice(&worker->log.text), &evidence, &err) < 0)
+        return 1;
+    buf_free(&worker->log.text);
+    scoped_json cJSON *report = judge(&evidence);
+    int status = worker_close(worker, json_get_string(report, "verdict"), report);
+    evidence_free(&evidence);
+    return status;
+}

@@ -1,0 +1,125 @@
+/* mcpassay-worker runs one job. Its first process is the keeper, which reads nothing that the
+ * server wrote: it makes the control group, forks the process that audits, and cleans up after it.
+ */
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/pidfd.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "daemon/worker/audit.h"
+#include "daemon/worker/doctor.h"
+#include "proto/base/fd.h"
+
+static int read_request(struct worker *worker, bool *ret_doctor, struct error *err)
+{
+    struct frame_reader reader = { 0 };
+    scoped_frame struct frame request = { 0 };
+    int result = frame_receive(WORKER_FD, &reader, &request, err);
+
+    frame_reader_free(&reader);
+    if (result <= 0)
+        return result < 0 ? result : failure(err, EPIPE, "no job arrived");
+
+    const cJSON *submitter = json_get(request.json, "submitter");
+    int64_t uid = json_get_int(submitter, "uid", -1), gid = json_get_int(submitter, "gid", -1);
+    if (uid < 0 || gid < 0 || uid >= UINT32_MAX || gid >= UINT32_MAX)
+        return failure(err, EINVAL, "the job names no submitter");
+    worker->submitter = (struct account){ (uid_t)uid, (gid_t)gid };
+
+    *ret_doctor = str_eq(json_get_string(request.json, "type"), "doctor");
+    if (*ret_doctor) {
+        job_init(&worker->job);
+        return 0;
+    }
+    return job_from_json(json_get(request.json, "job"), request.fds, request.fd_count, &worker->job,
+                         err);
+}
+
+static void refuse(const struct error *err)
+{
+    struct error ignored;
+    scoped_json cJSON *message = frame_message("error");
+    json_put_string(message, "message", err->text);
+    (void)frame_send(WORKER_FD, message, NULL, 0, &ignored);
+}
+
+/* Returns when the auditor has ended, having killed it if the job was cancelled. */
+static int keep(pid_t auditor, const sigset_t *cancelling)
+{
+    scoped_fd int signals = signalfd(-1, cancelling, SFD_CLOEXEC);
+    scoped_fd int handle = pidfd_open(auditor, 0);
+    struct pollfd sources[] = { { handle, POLLIN, 0 },
+                                { signals, POLLIN, 0 },
+                                { WORKER_FD, POLLRDHUP, 0 } };
+    int status = 0;
+
+    while (handle >= 0 && poll(sources, ARRAY_LEN(sources), -1) < 0 && errno == EINTR)
+        continue;
+    if (!sources[0].revents)
+        (void)kill(auditor, SIGKILL);
+    (void)waitpid(auditor, &status, 0);
+
+    /* The job's init and the gateway end with the auditor, and come to us. */
+    while (wait(NULL) > 0)
+        continue;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+static int run(struct worker *worker, bool doctor)
+{
+    struct error err;
+    sigset_t cancelling;
+    pid_t keeper = getpid();
+
+    (void)sigemptyset(&cancelling);
+    (void)sigaddset(&cancelling, SIGTERM);
+    (void)sigaddset(&cancelling, SIGINT);
+    (void)sigaddset(&cancelling, SIGHUP);
+    (void)sigprocmask(SIG_BLOCK, &cancelling, NULL);
+    (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
+    if (worker->job.sandboxed)
+        cgroup_create(&worker->cgroup, &worker->job.limits);
+
+    pid_t auditor = fork();
+    if (auditor == 0) {
+        if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != keeper || chdir("/") < 0)
+            return 1;
+        return doctor ? doctor_run(worker) : audit_run(worker);
+    }
+    if (auditor < 0) {
+        (void)failure(&err, errno, "cannot fork: %m");
+        refuse(&err);
+    }
+    int status = auditor < 0 ? 1 : keep(auditor, &cancelling);
+    cgroup_remove(&worker->cgroup);
+    return status;
+}
+
+int main(void)
+{
+    static struct worker worker;
+    struct error err;
+    struct stat st;
+    bool doctor = false;
+
+    if (fstat(WORKER_FD, &st) < 0 || !S_ISSOCK(st.st_mode)) {
+        (void)fputs("mcpassay-worker is started by mcpassay and mcpassayd, not by hand\n", stderr);
+        return 1;
+    }
+    fd_close_others((int[]){ WORKER_FD }, 1);
+    (void)fcntl(WORKER_FD, F_SETFD, FD_CLOEXEC);
+    (void)fcntl(WORKER_FD, F_SETFL, 0);
+    (void)signal(SIGPIPE, SIG_IGN);
+    if (read_request(&worker, &doctor, &err) < 0) {
+        refuse(&err);
+        return 1;
+    }
+    int status = run(&worker, doctor);
+    job_free(&worker.job);
+    return status;
+}

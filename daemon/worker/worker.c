@@ -1,0 +1,83 @@
+#include "daemon/worker/worker.h"
+
+#include <sys/resource.h>
+
+#include "proto/base/fd.h"
+
+static void record_header(struct worker *worker)
+{
+    const struct job *job = &worker->job;
+    cJSON *event = evidence_event(&worker->log, "audit", 0);
+
+    json_put_int(event, "version", EVIDENCE_VERSION);
+    json_put_strings(event, "command", &job->command);
+    json_put_bool(event, "sandboxed", job->sandboxed);
+    json_put_string(event, "probe", probe_mode_name(job->probe));
+    json_put_strings(event, "allowHosts", &job->allow_hosts);
+    json_put_int(event, "maxDepth", job->limits.depth);
+    json_put_string(event, "cwd", sandbox_cwd(job));
+    if (job->sandboxed)
+        json_put_string(event, "home", SANDBOX_HOME);
+    for (size_t i = 0; i < job->mount_count; i++)
+        if (job->mounts[i].role == MOUNT_PROJECT)
+            json_put_string(event, "project", job->mounts[i].path);
+    if (job->package)
+        json_put_string(event, "package", job->package);
+    evidence_write(&worker->log, event);
+}
+
+/* epoll would pass a trapped call's wake-up on to another CPU, undoing the synchronous hand-over.
+ */
+static struct event_base *new_loop(void)
+{
+    struct event_config *config = event_config_new();
+    if (!config)
+        return NULL;
+    (void)event_config_avoid_method(config, "epoll");
+    (void)event_config_set_flag(config, EVENT_BASE_FLAG_IGNORE_ENV | EVENT_BASE_FLAG_PRECISE_TIMER |
+                                            EVENT_BASE_FLAG_NO_CACHE_TIME);
+    struct event_base *loop = event_base_new_with_config(config);
+    event_config_free(config);
+    return loop;
+}
+
+/* The sink holds a descriptor for each connection and port. */
+static void allow_many_descriptors(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) < 0)
+        return;
+    limit.rlim_cur = limit.rlim_max < 16 * KIB ? limit.rlim_max : 16 * KIB;
+    (void)setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+int worker_open(struct worker *worker, struct diagnosis *ret_diagnosis, struct error *err)
+{
+    worker->log.limit = (size_t)worker->job.limits.evidence_bytes;
+    record_header(worker);
+    allow_many_descriptors();
+    worker->loop = new_loop();
+    if (!worker->loop)
+        return failure(err, ENOMEM, "cannot make an event loop");
+
+    struct sandbox_plan plan = { &worker->job, worker->submitter, &worker->cgroup, worker->loop,
+                                 &worker->log };
+    return sandbox_open(&plan, &worker->sandbox, ret_diagnosis, err);
+}
+
+int worker_close(struct worker *worker, const char *verdict, const cJSON *result)
+{
+    scoped_free char *text = json_text(result, JSON_COMPACT);
+    scoped_json cJSON *message = frame_message("result");
+    scoped_fd int file = -1;
+    struct error err;
+
+    json_put_string(message, "verdict", verdict);
+    bool sent = memfile_create(slice_str(text), &file, &err) == 0 &&
+                frame_send(WORKER_FD, message, &file, 1, &err) == 0;
+    sandbox_free(worker->sandbox);
+    if (worker->loop)
+        event_base_free(worker->loop);
+    buf_free(&worker->log.text);
+    return sent ? 0 : 1;
+}

@@ -1,0 +1,20 @@
+/* What the parts of the worker share. */
+#pragma once
+
+#include "sandbox/sandbox.h"
+
+struct worker {
+    struct job job;
+    struct account submitter;
+    struct cgroup cgroup;
+
+    struct event_base *loop;
+    struct evidence_log log;
+    struct sandbox *sandbox;
+};
+
+/* Begins the evidence log and opens the sandbox. */
+int worker_open(struct worker *worker, struct diagnosis *ret_diagnosis, struct error *err);
+
+/* Sends the result, then frees everything. Returns the process's exit status. */
+int worker_close(struct worker *worker, const char *verdict, const cJSON *result);

@@ -1,0 +1,159 @@
+/* Builds a sandbox. Order matters: what needs root, then the one process that keeps the host's
+ * network, then the namespaces, and only then anything that a server could have written. */
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+
+#include "proto/base/fd.h"
+#include "proto/base/path.h"
+#include "sandbox/decoys/decoys.h"
+#include "sandbox/fs/inroot.h"
+#include "sandbox/fs/skeleton.h"
+#include "sandbox/privilege.h"
+#include "sandbox/state.h"
+#include "sandbox/trace/syscalls.h"
+
+#define SAMPLE_WORKSPACE SANDBOX_HOME "/projects/inventory"
+
+const char *sandbox_cwd(const struct job *job)
+{
+    static const char *const unusable[] = { "/proc", "/sys", "/dev", "/etc" };
+
+    if (!job->sandboxed)
+        return job->cwd ? job->cwd : "/";
+    for (size_t i = 0; i < job->mount_count; i++)
+        if (path_within(job->cwd, job->mounts[i].path))
+            return job->cwd;
+    for (size_t i = 0; i < ARRAY_LEN(unusable); i++)
+        if (path_within(job->cwd, unusable[i]))
+            return SAMPLE_WORKSPACE;
+    return job->cwd ? job->cwd : SAMPLE_WORKSPACE;
+}
+
+static int leave_root(struct sandbox *sandbox, struct identity *who, struct error *err)
+{
+    const struct sandbox_plan *plan = &sandbox->plan;
+    pid_t keeper = getppid();
+
+    if (!shares_take_mapped(&sandbox->shares, plan->job, who)) {
+        if (shares_take(&sandbox->shares, plan->job, err) < 0)
+            return pass_on(err);
+        if (who->submitter.uid != 0)
+            who->job = who->submitter;
+        evidence_weakened(plan->log, "user id", "a file system can't be idmapped, so %s",
+                          who->submitter.uid != 0
+                              ? "the job runs under its submitter's uid"
+                              : "the server can use only those files that every user can");
+    }
+    if (privilege_become(who->job.uid, who->job.gid, err) < 0)
+        return pass_on(err);
+    /* A change of uid clears the request to die with the parent. */
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != keeper)
+        return failure(err, ESRCH, "the worker's parent has gone");
+    return 0;
+}
+
+static int enter_namespaces(struct sandbox *sandbox, struct error *err)
+{
+    const struct sandbox_plan *plan = &sandbox->plan;
+    struct identity who;
+
+    if (identity_choose(plan->submitter, &who, err) < 0 ||
+        (who.switches && leave_root(sandbox, &who, err) < 0))
+        return pass_on(err);
+    if (who.job.uid == 0)
+        evidence_weakened(
+            plan->log, "user id",
+            "this user namespace has no uid to spare, so the job runs under its root's, "
+            "without capabilities");
+    if ((plan->job->install.installer &&
+         gateway_start(&plan->job->upstream, &sandbox->gateway, err) < 0) ||
+        identity_enter(err) < 0 ||
+        (!who.switches && shares_take(&sandbox->shares, plan->job, err) < 0) ||
+        shares_add_system(&sandbox->shares, err) < 0)
+        return pass_on(err);
+    return net_create(plan->log, &sandbox->net, err);
+}
+
+static int build_root(struct sandbox *sandbox, struct strlist *decoys, struct error *err)
+{
+    const struct job *job = sandbox->plan.job;
+    struct rootfs *rootfs = &sandbox->rootfs;
+
+    (void)umask(022);
+    if (rootfs_begin(rootfs, &sandbox->shares, job->limits.scratch_bytes, err) < 0 ||
+        skeleton_plant(rootfs, job, net_resolver(sandbox->net), net_ca_pem(sandbox->net), err) <
+            0 ||
+        decoys_plant(rootfs, sandbox_cwd(job), sandbox->plan.log, decoys, err) < 0)
+        return pass_on(err);
+    return rootfs_mount_shares(rootfs, err);
+}
+
+static int start_init(struct sandbox *sandbox, struct error *err)
+{
+    const struct sandbox_plan *plan = &sandbox->plan;
+    struct confinement confinement = { .cgroup = plan->cgroup,
+                                       .limits = &plan->job->limits,
+                                       .network = net_job_namespace(sandbox->net) };
+
+    if (syscalls_build_filter(&confinement.filter, err) < 0)
+        return pass_on(err);
+    int result = runner_open(&sandbox->runner, &confinement, plan->loop, plan->log, err);
+    free(confinement.filter.filter);
+    if (result == 0 && !sandbox->runner.in_cgroup)
+        evidence_weakened(plan->log, "limits",
+                          "no control group is writable, so memory is limited for each process and "
+                          "not for the whole job");
+    return result;
+}
+
+static int build(struct sandbox *sandbox, struct error *err)
+{
+    const struct sandbox_plan *plan = &sandbox->plan;
+    scoped_strlist struct strlist decoys = { 0 };
+
+    if (enter_namespaces(sandbox, err) < 0 || build_root(sandbox, &decoys, err) < 0 ||
+        start_init(sandbox, err) < 0 || net_start(sandbox->net, plan->loop, err) < 0)
+        return pass_on(err);
+    sandbox->witness = witness_start(plan->loop, plan->log, sandbox->runner.root, &decoys);
+    sandbox->tracer =
+        tracer_new(&(struct tracer_setup){ plan->loop, plan->log, sandbox->net, sandbox->witness,
+                                           sandbox->runner.root, sandbox->runner.init });
+    return 0;
+}
+
+int sandbox_open(const struct sandbox_plan *plan, struct sandbox **ret,
+                 struct diagnosis *ret_diagnosis, struct error *err)
+{
+    struct sandbox *sandbox = xcalloc(1, sizeof *sandbox);
+    scoped_fd int host_root = open("/", O_PATH | O_CLOEXEC);
+
+    sandbox->plan = *plan;
+    sandbox->rootfs = (struct rootfs){ .stage = -1, .root = -1 };
+    int result = plan->job->sandboxed
+                     ? build(sandbox, err)
+                     : runner_open(&sandbox->runner, NULL, plan->loop, plan->log, err);
+    if (result < 0) {
+        *ret_diagnosis = diagnose_host(host_root, err->code);
+        sandbox_free(sandbox);
+        return result;
+    }
+    *ret = sandbox;
+    return 0;
+}
+
+void sandbox_free(struct sandbox *sandbox)
+{
+    if (!sandbox)
+        return;
+    tracer_free(sandbox->tracer);
+    if (sandbox->runner.loop)
+        runner_close(&sandbox->runner);
+    witness_free(sandbox->witness);
+    net_free(sandbox->net);
+    gateway_free(sandbox->gateway);
+    rootfs_close(&sandbox->rootfs);
+    shares_free(&sandbox->shares);
+    free(sandbox);
+}

@@ -1,0 +1,15 @@
+/* The variables that a server gets. Lists hold NAME=VALUE. */
+#pragma once
+
+#include "proto/evidence.h"
+#include "proto/job.h"
+
+/* Adds an assignment, replacing one of the same name. */
+void environment_set(struct strlist *env, const char *assignment);
+const char *environment_get(const struct strlist *env, const char *name);
+
+/* A login's usual variables and the runtime's own: nothing secret, and nothing recorded. */
+void environment_add_base(struct strlist *env, const struct job *job);
+
+/* The user's settings and real values, and canaries under every other name; all recorded. */
+void environment_add_planted(struct strlist *env, const struct job *job, struct evidence_log *log);

@@ -1,0 +1,9 @@
+/* What any Linux program expects to find: the usual folders and links, and a made-up /etc. */
+#pragma once
+
+#include "sandbox/fs/rootfs.h"
+
+#define SANDBOX_CA_BUNDLE "/etc/ssl/certs/ca-certificates.crt"
+
+int skeleton_plant(const struct rootfs *rootfs, const struct job *job, const char *resolver,
+                   const char *ca_pem, struct error *err);

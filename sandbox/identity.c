@@ -1,0 +1,118 @@
+#include "sandbox/identity.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "proto/base/alloc.h"
+#include "proto/base/fd.h"
+
+/* Above the ranges that distributions and container engines hand out. A worker's pid makes it
+ * unique. */
+#define FIRST_JOB_ID 0x70000000U
+
+static bool id_exists(const char *map_file, unsigned id)
+{
+    scoped_buf struct buf map = { 0 };
+    struct error ignored;
+
+    (void)file_read(AT_FDCWD, map_file, 64 * KIB, &map, &ignored);
+    for (char *at = map.data; at && *at;) {
+        unsigned long first = strtoul(at, &at, 10);
+        (void)strtoul(at, &at, 10);
+        unsigned long count = strtoul(at, &at, 10);
+        if (count == 0)
+            break;
+        if (id >= first && id - first < count)
+            return true;
+    }
+    return false;
+}
+
+static bool account_exists(struct account account)
+{
+    return id_exists("/proc/self/uid_map", account.uid) &&
+           id_exists("/proc/self/gid_map", account.gid);
+}
+
+int identity_choose(struct account submitter, struct identity *ret, struct error *err)
+{
+    struct account own = { geteuid(), getegid() };
+    struct account unused = { FIRST_JOB_ID + (uid_t)getpid(), FIRST_JOB_ID + (gid_t)getpid() };
+
+    if (own.uid == 0 && account_exists(unused))
+        *ret = (struct identity){ submitter, unused, true };
+    else if (own.uid == submitter.uid)
+        *ret = (struct identity){ submitter, own, false };
+    else if (own.uid == 0 && account_exists(submitter))
+        *ret = (struct identity){ submitter, submitter, true };
+    else
+        return failure(err, EPERM, "only a daemon that runs as root can serve other users");
+    return 0;
+}
+
+static int write_maps(const char *process, struct account inside, struct account outside,
+                      struct error *err)
+{
+    scoped_fd int dir = open(process, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    scoped_free char *uids = xformat("%u %u 1", inside.uid, outside.uid);
+    scoped_free char *gids = xformat("%u %u 1", inside.gid, outside.gid);
+
+    if (file_set(dir, "setgroups", "deny", err) < 0 || file_set(dir, "uid_map", uids, err) < 0 ||
+        file_set(dir, "gid_map", gids, err) < 0)
+        return failure_in(err, "cannot set up the user namespace");
+    return 0;
+}
+
+static int hold_namespace(void *unused)
+{
+    (void)unused;
+    (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
+    return pause();
+}
+
+int identity_mapping(struct account on_disk, struct account seen)
+{
+    static _Alignas(16) char stack[64 * KIB];
+    struct error ignored;
+    int mapping = -1;
+
+    pid_t holder = clone(hold_namespace, stack + sizeof stack, CLONE_NEWUSER | SIGCHLD, NULL);
+    if (holder < 0)
+        return -1;
+    scoped_free char *process = xformat("/proc/%d", holder);
+    scoped_free char *namespace = xformat("%s/ns/user", process);
+    if (write_maps(process, on_disk, seen, &ignored) == 0)
+        mapping = open(namespace, O_RDONLY | O_CLOEXEC);
+    (void)kill(holder, SIGKILL);
+    (void)waitpid(holder, NULL, 0);
+    return mapping;
+}
+
+int identity_enter(struct error *err)
+{
+    struct account outside = { geteuid(), getegid() };
+
+    if (unshare(CLONE_NEWUSER) < 0)
+        return failure(err, errno, "cannot make a user namespace: %m");
+
+    /* A change of uid leaves our own files in /proc to root until we are dumpable again. */
+    (void)prctl(PR_SET_DUMPABLE, 1);
+    int result =
+        write_maps("/proc/self", (struct account){ SANDBOX_UID, SANDBOX_UID }, outside, err);
+    (void)prctl(PR_SET_DUMPABLE, 0);
+    if (result < 0)
+        return result;
+
+    if (unshare(CLONE_NEWNS) < 0 || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0)
+        return failure(err, errno, "cannot make a mount namespace: %m");
+
+    /* Backs up the filter's refusal, where the setting is writable. */
+    struct error ignored;
+    (void)file_set(AT_FDCWD, "/proc/sys/user/max_user_namespaces", "0", &ignored);
+    return 0;
+}

@@ -1,0 +1,169 @@
+/* Launching in a built sandbox, waiting for it to go quiet, and stopping it. */
+#include "proto/base/clock.h"
+#include "proto/base/fd.h"
+#include "sandbox/state.h"
+#include "sandbox/trace/activity.h"
+
+/* `horizon_ms`: a timer that ends this soon counts as work still to come. */
+struct patience {
+    int64_t bound_ms, horizon_ms;
+    bool for_children; /* processes born since the last quiet count as work too */
+    bool until_exit;   /* the first process ending is as good as quiet */
+};
+
+static const struct patience after_call = { 1000, 100, true, false };
+static const struct patience after_start = { 1000, 100, false, false };
+static const struct patience while_idle = { 2500, 2000, false, false };
+static const struct patience to_exit = { 2000, 1000, true, true };
+static const struct patience to_die = { 250, 0, false, true };
+static const struct patience after_exit = { 2000, 1000, false, false };
+
+#define LEAST_BOUND_MS 20
+#define MOST_HALVINGS 6
+#define LONGEST_PAUSE_MS 10
+
+int sandbox_root(const struct sandbox *sandbox)
+{
+    return sandbox->runner.root;
+}
+
+bool sandbox_is_read_only(const struct sandbox *sandbox, const char *path)
+{
+    const struct share *share = shares_find(&sandbox->shares, path);
+    return share && !share->writable;
+}
+
+int sandbox_launch(struct sandbox *sandbox, const struct launch *launch,
+                   struct launch_pipes *ret_pipes, struct error *err)
+{
+    int listener;
+
+    if (runner_launch(&sandbox->runner, launch, ret_pipes, &listener, err) < 0)
+        return pass_on(err);
+    if (sandbox->tracer)
+        tracer_attach(sandbox->tracer, listener, !str_eq(launch->role, "server"));
+    return 0;
+}
+
+bool sandbox_running(const struct sandbox *sandbox)
+{
+    return sandbox->runner.running;
+}
+
+int sandbox_wait(struct sandbox *sandbox, int64_t deadline)
+{
+    while (sandbox->runner.running && clock_ms() < deadline)
+        runner_pump(&sandbox->runner, deadline - clock_ms());
+    return sandbox->runner.running || sandbox->runner.broken ? -1 : sandbox->runner.status;
+}
+
+static uint64_t progress(const struct sandbox *sandbox)
+{
+    return tracer_activity(sandbox->tracer) + sandbox->plan.log->events;
+}
+
+static bool looks_quiet(struct sandbox *sandbox, const struct patience *patience,
+                        int64_t horizon_ms)
+{
+    uint64_t before = progress(sandbox);
+    struct activity activity = activity_sample(sandbox->runner.proc, horizon_ms);
+
+    /* A thread that waits for the tracer or the sink looks asleep. */
+    runner_pump(&sandbox->runner, 0);
+    return !activity.running && !activity.timer_near && !net_busy(sandbox->net) &&
+           !(patience->for_children &&
+             activity_newest_pid(sandbox->runner.proc) > sandbox->settled_pid) &&
+           progress(sandbox) == before;
+}
+
+/* Serves the job for this long, without looking at its threads after every trapped call. */
+static void pause_for(struct sandbox *sandbox, int64_t pause_ms)
+{
+    bool was_running = sandbox->runner.running;
+    for (int64_t end = clock_ms() + pause_ms; sandbox->runner.running == was_running;) {
+        int64_t left = end - clock_ms();
+        if (left <= 0)
+            break;
+        runner_pump(&sandbox->runner, left);
+    }
+}
+
+/* False if the bound passed first. */
+static bool await_quiet(struct sandbox *sandbox, const struct patience *patience)
+{
+    int64_t start = clock_ms();
+
+    if (!sandbox->tracer) {
+        (void)sandbox_wait(sandbox, start + (patience->until_exit ? patience->bound_ms : 0));
+        return true;
+    }
+    for (int64_t waited = 0; waited < patience->bound_ms; waited = clock_ms() - start) {
+        if (patience->until_exit && !sandbox->runner.running)
+            return true;
+        /* Twice, since a thread can wake one that the first look had already passed. */
+        if (looks_quiet(sandbox, patience, 0) &&
+            looks_quiet(sandbox, patience, patience->horizon_ms))
+            return true;
+        pause_for(sandbox, waited / 8 < LONGEST_PAUSE_MS ? waited / 8 + 1 : LONGEST_PAUSE_MS);
+    }
+    return false;
+}
+
+static void flush(struct sandbox *sandbox)
+{
+    if (!sandbox->tracer)
+        return;
+    witness_flush(sandbox->witness);
+    net_flush(sandbox->net);
+}
+
+void sandbox_settle(struct sandbox *sandbox, bool idle)
+{
+    struct patience patience = idle                      ? while_idle
+                               : sandbox->plan.log->call ? after_call
+                                                         : after_start;
+
+    /* A server that is never quiet must not cost the whole bound on each of a hundred calls. */
+    if (!idle)
+        patience.bound_ms = LEAST_BOUND_MS + (patience.bound_ms >> sandbox->restless_count);
+    if (!await_quiet(sandbox, &patience) && sandbox->restless_count < MOST_HALVINGS)
+        sandbox->restless_count++;
+    if (sandbox->tracer)
+        sandbox->settled_pid = activity_newest_pid(sandbox->runner.proc);
+    flush(sandbox);
+}
+
+void sandbox_stop(struct sandbox *sandbox, bool gently)
+{
+    struct runner *runner = &sandbox->runner;
+
+    (void)await_quiet(sandbox, gently ? &to_exit : &to_die);
+    if (gently && runner->running) {
+        runner_terminate(runner);
+        (void)await_quiet(sandbox, &to_exit);
+    }
+    /* What it left running in the background gets its moment too. */
+    if (gently && !runner->running)
+        (void)await_quiet(sandbox, &after_exit);
+    runner_clear(runner);
+    if (sandbox->tracer)
+        (void)await_quiet(sandbox, &(struct patience){ .bound_ms = to_die.bound_ms });
+    flush(sandbox);
+}
+
+int sandbox_open_gateway(struct sandbox *sandbox, struct error *err)
+{
+    return net_open_gateway(sandbox->net, sandbox->gateway, err);
+}
+
+void sandbox_close_gateway(struct sandbox *sandbox)
+{
+    net_close_gateway(sandbox->net);
+}
+
+void sandbox_finish(struct sandbox *sandbox)
+{
+    flush(sandbox);
+    if (sandbox->net)
+        net_finish(sandbox->net);
+}

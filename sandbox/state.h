@@ -1,0 +1,22 @@
+/* Shared by the two halves of the sandbox: build.c makes it, and run.c uses it. */
+#pragma once
+
+#include "sandbox/fs/rootfs.h"
+#include "sandbox/sandbox.h"
+#include "sandbox/trace/tracer.h"
+
+struct sandbox {
+    struct sandbox_plan plan;
+    struct runner runner;
+
+    /* Unset for a job that isn't sandboxed. */
+    struct shares shares;
+    struct rootfs rootfs;
+    struct gateway *gateway;
+    struct net *net;
+    struct witness *witness;
+    struct tracer *tracer;
+
+    long settled_pid;   /* the newest process when the job was last quiet */
+    int restless_count; /* how often it has failed to go quiet after a call */
+};

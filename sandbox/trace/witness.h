@@ -1,0 +1,19 @@
+/* The kernel's own word that a decoy was opened, whatever name or trick was used. */
+#pragma once
+
+#include <event2/event.h>
+
+#include "proto/evidence.h"
+
+struct witness;
+
+/* Where the host has no watches to spare, this records that and works without. */
+struct witness *witness_start(struct event_base *loop, struct evidence_log *log, int root,
+                              const struct strlist *decoys);
+
+/* The tracer saw this open; the next sighting is put down to it. */
+void witness_note_open(struct witness *witness, const char *path, int process);
+
+/* Records what the kernel has queued. */
+void witness_flush(struct witness *witness);
+void witness_free(struct witness *witness);
