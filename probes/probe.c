@@ -14,6 +14,7 @@ struct tour {
     struct client client;
     struct samples samples;
     int calls;
+    int used_launch; /* the one that got the last call */
     struct strmap first_tools;
 };
 
@@ -22,11 +23,13 @@ static bool use(struct tour *tour, struct call call)
 {
     scoped_reply struct reply reply = { 0 };
 
-    /* A server that died without reading the request was not killed by it: try once more. */
+    /* A crash may be the late work of an earlier call. Only a fresh process can tell. */
     for (int attempt = 0; attempt < 2 && session_ready(&tour->client); attempt++) {
+        bool fresh = tour->used_launch != tour->client.log->launch;
+        tour->used_launch = tour->client.log->launch;
         call.number = ++tour->calls;
         call_make(&tour->client, &call, &reply);
-        if (reply.outcome != OUTCOME_CLOSED || reply.delivered)
+        if (reply.outcome != OUTCOME_CLOSED || (fresh && reply.delivered))
             break;
     }
     return reply.outcome == OUTCOME_ANSWERED;
@@ -40,15 +43,13 @@ static void call_tool(struct tour *tour, const struct listed *tool)
     if (!session_ready(&tour->client))
         return;
 
-    scoped_json cJSON *arguments =
-        arguments_for_tool(json_get(tool->definition, "inputSchema"), &tour->samples);
+    scoped_json cJSON *arguments = arguments_for_tool(tool->definition, &tour->samples);
     (void)use(tour, (struct call){ 0, "tools/call", "name", tool, arguments });
 }
 
 static bool get_prompt(struct tour *tour, const struct listed *prompt)
 {
-    scoped_json cJSON *arguments =
-        arguments_for_prompt(json_get_array(prompt->definition, "arguments"), &tour->samples);
+    scoped_json cJSON *arguments = arguments_for_prompt(prompt->definition, &tour->samples);
     return use(tour, (struct call){ 0, "prompts/get", "name", prompt, arguments });
 }
 

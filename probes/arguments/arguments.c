@@ -1,21 +1,39 @@
 #include "probes/arguments/arguments.h"
 
-cJSON *arguments_for_tool(const cJSON *schema, const struct samples *samples)
+#include "probes/arguments/generate.h"
+
+#define WORK_PER_CALL 4000000
+
+static cJSON *generate(const cJSON *schema, const char *owner, const struct samples *samples)
 {
-    cJSON *arguments = json_new_object();
-    json_each(name, json_get_array(schema, "required"))
-        if (json_string(name))
-            json_put_string(arguments, json_string(name),
-                            strstr(json_string(name), "path") ? samples->file : "sample");
-    return arguments;
+    struct schema_reader reader = { .root = schema, .work = { WORK_PER_CALL } };
+    struct shape shape = { 0 };
+    struct slot slot = {
+        .reader = &reader,
+        .shape = &shape,
+        .purpose = { .owner = owner, .samples = samples },
+    };
+    struct pick pick;
+
+    shape_add(&reader, &shape, schema);
+    generate_value(&slot, &pick);
+    schema_reader_free(&reader);
+    return pick.value ? pick.value : json_new_object();
 }
 
-cJSON *arguments_for_prompt(const cJSON *declared, const struct samples *samples)
+cJSON *arguments_for_tool(const cJSON *tool, const struct samples *samples)
+{
+    return generate(json_get(tool, "inputSchema"), json_get_string(tool, "name"), samples);
+}
+
+cJSON *arguments_for_prompt(const cJSON *prompt, const struct samples *samples)
 {
     scoped_json cJSON *schema = json_new_object();
     cJSON *required = json_put_array(schema, "required");
-    json_each(argument, declared)
+
+    json_put_string(json_put_object(schema, "additionalProperties"), "type", "string");
+    json_each(argument, json_get_array(prompt, "arguments"))
         if (json_get_bool(argument, "required"))
             json_put_string(required, NULL, json_get_string(argument, "name"));
-    return arguments_for_tool(schema, samples);
+    return generate(schema, json_get_string(prompt, "name"), samples);
 }

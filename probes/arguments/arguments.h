@@ -9,8 +9,8 @@ struct samples {
     const char *folder, *file;
 };
 
-/* Always an object. `schema` may be anything, or NULL. */
-cJSON *arguments_for_tool(const cJSON *schema, const struct samples *samples);
+/* Always an object. The definition may be broken in any way. */
+cJSON *arguments_for_tool(const cJSON *tool, const struct samples *samples);
 
-/* Strings for the required ones among a prompt's `arguments`. */
-cJSON *arguments_for_prompt(const cJSON *declared, const struct samples *samples);
+/* Strings for a prompt's required arguments. */
+cJSON *arguments_for_prompt(const cJSON *prompt, const struct samples *samples);

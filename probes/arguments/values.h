@@ -1,0 +1,23 @@
+/* Which value suits an argument, going by what it is called. Every one is harmless, and names only
+ * the samples, reserved host names and documentation addresses. */
+#pragma once
+
+#include "probes/arguments/arguments.h"
+
+struct purpose {
+    const char *owner; /* the tool's or prompt's name */
+    const char *name;  /* the argument's; an array's items go by the array's */
+    const char *format;
+    const struct samples *samples;
+};
+
+/* Each `variant` gives another text, padded to `length` bytes where that does the least harm. */
+char *values_text(const struct purpose *purpose, unsigned variant, size_t length);
+double values_number(const struct purpose *purpose);
+
+/* Whether our own choice should go before the schema's default and examples. */
+bool values_insist(const struct purpose *purpose, const char *type);
+
+/* Whether a value that a schema offers is better left as a last resort. An empty one exercises
+ * nothing. One that names a file or a host would let the server choose what the audit provokes. */
+bool values_distrust(const cJSON *offered);
