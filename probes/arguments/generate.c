@@ -70,7 +70,8 @@ static bool generate_number(const struct slot *slot, const struct shape *shape, 
     double wish = values_number(&slot->purpose);
 
     for (unsigned attempt = 0; attempt < NUMBER_ATTEMPTS; attempt++) {
-        double number = shape_number(shape, integer, wish, slot->variant + attempt);
+        double number =
+            shape_number(shape, integer, wish, slot->variant + attempt, &slot->reader->work);
         if (generate_offer(slot, shape, cJSON_CreateNumber(number), pick))
             return true;
     }

@@ -31,4 +31,5 @@ size_t shape_most(const struct shape *shape, const char *keyword, size_t limit);
 void shape_types(const struct shape *shape, const char *ret[SHAPE_TYPES + 1]);
 
 /* The number nearest `wish` within the bounds, or its `variant`th neighbour. */
-double shape_number(const struct shape *shape, bool integer, double wish, unsigned variant);
+double shape_number(const struct shape *shape, bool integer, double wish, unsigned variant,
+                    struct work *work);

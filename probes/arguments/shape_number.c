@@ -31,11 +31,11 @@ static struct limit lower_limit(const struct shape *shape, const char *keyword,
     return limit;
 }
 
-static double common_multiple(double a, double b)
+static double common_multiple(double a, double b, struct work *work)
 {
     double large = fmax(a, b), small = fmin(a, b);
 
-    for (int factor = 1; factor <= MOST_STEP_FACTOR; factor++)
+    for (int factor = 1; factor <= MOST_STEP_FACTOR && work_spend(work, 4); factor++)
         if (small == 0 || schema_is_multiple(large * factor, small))
             return large * factor;
     return large * small;
@@ -64,7 +64,8 @@ static double first_step(struct limit limit, double step)
     return isinf(limit.value) ? limit.value : count;
 }
 
-double shape_number(const struct shape *shape, bool integer, double wish, unsigned variant)
+double shape_number(const struct shape *shape, bool integer, double wish, unsigned variant,
+                    struct work *work)
 {
     struct limit low = lower_limit(shape, "minimum", "exclusiveMinimum", 1);
     struct limit high = lower_limit(shape, "maximum", "exclusiveMaximum", -1);
@@ -73,7 +74,7 @@ double shape_number(const struct shape *shape, bool integer, double wish, unsign
     shape_each(part, shape) {
         double multiple = cJSON_GetNumberValue(json_get(part, "multipleOf"));
         if (multiple > 0)
-            step = common_multiple(step, multiple);
+            step = common_multiple(step, multiple, work);
     }
     if (step > 0) {
         double first = first_step(low, step), last = -first_step(high, step);
