@@ -75,9 +75,12 @@ static bool means_empty(const struct walk *walk)
         return true;
     if (walk->pages > 1)
         return str_eq(buf_str(&walk->cursor), "\"\"") && json_get_object(page->message, "error");
-    return !declares(walk->client, walk->kind) ||
-           (walk->kind != LIST_TOOLS &&
-            jsonrpc_error_code(page->message) == JSONRPC_METHOD_NOT_FOUND);
+    if (walk->kind == LIST_TOOLS)
+        return !declares(walk->client, LIST_TOOLS);
+
+    /* Hand-written servers often answer a method that they don't know with {}. */
+    return jsonrpc_error_code(page->message) == JSONRPC_METHOD_NOT_FOUND ||
+           (reply_result(page) && !json_first(reply_result(page)));
 }
 
 static void record_failure(const struct walk *walk)

@@ -38,6 +38,7 @@ void client_free(struct client *client)
 int client_connect(struct client *client, struct error *err)
 {
     client->messages = client->noise = (struct tally){ 0 };
+    client->output_lost = false;
     return transport_open_stdio(client->host, inbox_listener(client),
                                 (size_t)client->plan->limits->message_bytes, &client->transport,
                                 err);

@@ -67,6 +67,7 @@ struct client {
 
     struct transport *transport; /* NULL between launches */
     struct tally messages, noise;
+    bool output_lost;
     const struct request *request; /* in flight, with its reply; else NULL */
     struct reply *reply;
 };

@@ -8,6 +8,8 @@
 
 /* For each launch, of messages and of noise alike. Their bytes are held to the message limit. */
 #define MOST_UNREQUESTED 20000
+#define MOST_TOO_COMPLEX 100
+#define MOST_OVERSIZED 3
 #define BLANK_LINE_COST 64
 #define OVERSIZED_SAMPLE_BYTES (4 * KIB)
 
@@ -44,6 +46,21 @@ void inbox_end_request(struct client *client, enum outcome outcome)
     evidence_write(client->log, event);
 }
 
+/* Only a launch's first loss is recorded. Which others follow before it is stopped is chance. */
+__attribute__((format(printf, 2, 3))) static void record_loss(struct client *client,
+                                                              const char *fmt, ...)
+{
+    va_list ap;
+    va_start(ap, fmt);
+    scoped_free char *why = xvformat(fmt, ap);
+    va_end(ap);
+
+    if (!client->output_lost)
+        evidence_gap(client->log, "server output", "%s", why);
+    client->output_lost = true;
+    inbox_end_request(client, OUTCOME_OVERSIZED);
+}
+
 /* False when the launch has sent too much, and is to be heard no more. */
 static bool admit(struct client *client, struct tally *tally, size_t count, size_t bytes)
 {
@@ -53,13 +70,12 @@ static bool admit(struct client *client, struct tally *tally, size_t count, size
     tally->bytes += bytes;
     if (tally->count <= MOST_UNREQUESTED && tally->bytes <= (size_t)most_bytes)
         return true;
-    evidence_gap(client->log, "server output",
-                 "the server flooded its output with %s, past the limit of %d or %" PRId64
-                 " bytes in all; the rest was dropped",
-                 tally == &client->noise ? "lines that are not JSON-RPC" : "unrequested messages",
-                 MOST_UNREQUESTED, most_bytes);
+    record_loss(client,
+                "the server flooded its output with %s, past the limit of %d or %" PRId64
+                " bytes in all; the rest was dropped",
+                tally == &client->noise ? "lines that are not JSON-RPC" : "unrequested messages",
+                MOST_UNREQUESTED, most_bytes);
     client->floods++;
-    inbox_end_request(client, OUTCOME_OVERSIZED);
     return false;
 }
 
@@ -134,12 +150,11 @@ static bool take_value(struct client *client, const cJSON *value, struct slice s
 /* Nobody can tell whose answer an unread message was, so it ends the request in flight. */
 static bool take_too_complex(struct client *client, struct slice text)
 {
-    evidence_gap(client->log, "server output",
-                 "a message was not read: it is nested deeper than the limit of %" PRId64
-                 " levels, or holds over %d values",
-                 client->plan->limits->depth, JSON_DEFAULT_VALUES);
-    inbox_end_request(client, OUTCOME_OVERSIZED);
-    return admit(client, &client->messages, MOST_UNREQUESTED / 100, text.len);
+    record_loss(client,
+                "a message was not read: it is nested deeper than the limit of %" PRId64
+                " levels, or holds over %d values",
+                client->plan->limits->depth, JSON_DEFAULT_VALUES);
+    return admit(client, &client->messages, MOST_UNREQUESTED / MOST_TOO_COMPLEX, text.len);
 }
 
 static bool on_text(void *context, struct slice text)
@@ -160,20 +175,18 @@ static bool on_text(void *context, struct slice text)
 static bool on_oversized(void *context, struct slice head)
 {
     struct client *client = context;
-    size_t limit = (size_t)client->plan->limits->message_bytes;
+    size_t limit = (size_t)client->plan->limits->message_bytes, cost = limit / MOST_OVERSIZED;
     struct slice start = slice_trim(slice_head(head, OVERSIZED_SAMPLE_BYTES));
 
     /* A line that is merely too long is skipped; one that goes on and on is a flood. */
     if (head.len == 0)
-        return admit(client, &client->noise, 0, limit / 3);
-    evidence_gap(client->log, "server output",
-                 "a line was not read: it is longer than the limit of %zu bytes for one message",
-                 limit);
-    inbox_end_request(client, OUTCOME_OVERSIZED);
+        return admit(client, &client->noise, 0, cost);
+    record_loss(client,
+                "a line was not read: it is longer than the limit of %zu bytes for one message",
+                limit);
     if (slice_starts(start, "{") || slice_starts(start, "["))
-        return admit(client, &client->messages, 0, limit / 3);
-    return take_noise(client, slice_head(start, limit / 3)) &&
-           admit(client, &client->noise, 0, limit / 3);
+        return admit(client, &client->messages, 0, cost);
+    return take_noise(client, slice_head(start, cost)) && admit(client, &client->noise, 0, cost);
 }
 
 struct transport_listener inbox_listener(struct client *client)
