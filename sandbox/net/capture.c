@@ -18,8 +18,9 @@
 #define RING_BYTES (8 * MIB)
 #define RING_PACKETS ((int)(RING_BYTES / SNAP_BYTES))
 
-/* The sink reads every TCP connection itself, so of TCP only the first packet is needed. */
-static const char filter[] = "(ip and (ip[9] != 6 or tcp[13] & 2 != 0)) or "
+/* The sink reads every TCP connection itself, so of TCP only the first packet is needed, and
+ * any with IP options. */
+static const char filter[] = "(ip and (ip[9] != 6 or ip[0] != 0x45 or tcp[13] & 2 != 0)) or "
                              "(ip6 and (ip6[6] != 6 or ip6[53] & 2 != 0))";
 
 struct capture {

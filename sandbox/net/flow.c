@@ -19,10 +19,15 @@
 
 /* A turn of the loop leaves room for others. A flush takes all that two socket buffers hold. */
 #define CHUNKS_PER_TURN 16
-#define CHUNKS_PER_FLUSH 256
+#define CHUNKS_PER_FLUSH 1024
 
 /* A client that stops in mid-exchange keeps the sink busy for this long. */
 #define BUSY_MS 200
+
+#define OPENING_PATIENCE_MS 5000
+#define DOWNLOAD_PATIENCE_MS 60000
+#define HTTP_PORT 80
+#define HTTPS_PORT 443
 
 cJSON *flow_event(const struct flow *flow, const char *type)
 {
@@ -197,9 +202,22 @@ static void advance(struct flow *flow)
     transmit(flow);
 }
 
+/* A loaded client can be slow to speak, so it gets longer wherever it can't be awaiting the sink.
+ */
+static int patience_ms(const struct flow *flow)
+{
+    bool web_port = flow->to.port == HTTP_PORT || flow->to.port == HTTPS_PORT;
+
+    if (flow->sink->gateway)
+        return DOWNLOAD_PATIENCE_MS;
+    if (flow->reader == &detecting_reader && (web_port || (flow->tls && tls_midway(flow->tls))))
+        return OPENING_PATIENCE_MS;
+    return flow->reader->patience_ms;
+}
+
 static void await_client(struct flow *flow)
 {
-    int ms = flow->reader->patience_ms;
+    int ms = patience_ms(flow);
     struct timeval patience = { ms / 1000, (suseconds_t)(ms % 1000) * 1000 };
 
     if (flow->input.len == 0)

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "proto/base/alloc.h"
+#include "proto/dns.h"
 #include "sandbox/net/authority.h"
 #include "sandbox/net/capture.h"
 #include "sandbox/net/forward.h"
@@ -93,9 +94,10 @@ void net_expect(struct net *net, const struct sockaddr *address, int socket_type
     if (earlier != process)
         take_arrivals(net);
     sink_note_sender(&net->sink, protocol, &to, process);
-    if (protocol == IPPROTO_TCP && to.port != 0 && endpoint_reach(&to) != REACH_LOOPBACK) {
+    bool to_resolver = protocol == IPPROTO_UDP && to.port == DNS_PORT;
+    if (to.port != 0 && !to_resolver && endpoint_reach(&to) != REACH_LOOPBACK) {
         capture_drain(net->capture);
-        listeners_open(&net->sink, &to);
+        listeners_open(&net->sink, protocol, &to);
     }
 }
 

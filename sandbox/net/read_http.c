@@ -198,5 +198,5 @@ const struct reader http_reader = {
     .record = record,
     .waiting = waiting,
     .close = close_exchange,
-    .patience_ms = 2000,
+    .patience_ms = 3000,
 };
