@@ -66,7 +66,21 @@ static bool set_serial(X509 *certificate)
     return set;
 }
 
-static bool describe(X509 *certificate, const char *common_name, EVP_PKEY *key, X509 *issuer,
+/* Every audit pays for the root, and X509_set_pubkey would spend 1 ms loading encoders for it. */
+static bool set_root_key(X509 *root, EVP_PKEY *key)
+{
+    uint8_t *point = NULL;
+    size_t len = EVP_PKEY_get1_encoded_public_key(key, &point);
+
+    if (len > 0 &&
+        X509_PUBKEY_set0_param(X509_get_X509_PUBKEY(root), OBJ_nid2obj(NID_X9_62_id_ecPublicKey),
+                               V_ASN1_OBJECT, OBJ_nid2obj(NID_X9_62_prime256v1), point, (int)len))
+        return true;
+    OPENSSL_free(point);
+    return false;
+}
+
+static bool describe(X509 *certificate, const char *common_name, X509 *issuer,
                      const struct extension *extensions)
 {
     return X509_set_version(certificate, X509_VERSION_3) && set_serial(certificate) &&
@@ -75,7 +89,7 @@ static bool describe(X509 *certificate, const char *common_name, EVP_PKEY *key, 
            X509_NAME_add_entry_by_NID(X509_get_subject_name(certificate), NID_commonName,
                                       MBSTRING_ASC, (const uint8_t *)common_name, -1, -1, 0) &&
            X509_set_issuer_name(certificate, X509_get_subject_name(issuer)) &&
-           X509_set_pubkey(certificate, key) && add_extensions(certificate, issuer, extensions);
+           add_extensions(certificate, issuer, extensions);
 }
 
 static char *pem_of(X509 *certificate)
@@ -99,8 +113,8 @@ int authority_create(struct authority **ret, struct error *err)
     (void)OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
     authority->key = EVP_EC_gen("P-256");
     authority->root = X509_new();
-    if (authority->key && authority->root &&
-        describe(authority->root, ROOT_NAME, authority->key, authority->root, root_extensions) &&
+    if (authority->key && authority->root && set_root_key(authority->root, authority->key) &&
+        describe(authority->root, ROOT_NAME, authority->root, root_extensions) &&
         X509_sign(authority->root, authority->key, EVP_sha256()))
         authority->pem = pem_of(authority->root);
     if (!authority->pem) {
@@ -162,8 +176,8 @@ X509 *authority_issue(struct authority *authority, const char *name, const struc
         name && name[0] && strlen(name) <= ub_common_name ? name : address->text;
     certificate = X509_new();
     if (!certificate || !authority_server_key(authority) ||
-        !describe(certificate, common_name, authority->server_key, authority->root,
-                  server_extensions) ||
+        !X509_set_pubkey(certificate, authority->server_key) ||
+        !describe(certificate, common_name, authority->root, server_extensions) ||
         !add_names(certificate, name, address) ||
         !X509_sign(certificate, authority->key, EVP_sha256())) {
         X509_free(certificate);

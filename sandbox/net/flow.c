@@ -117,10 +117,12 @@ static void load_from_file(struct flow *flow)
     char chunk[CHUNK_BYTES];
     ssize_t len = flow->sending == FLOW_MUTE ? 0 : read(flow->file, chunk, sizeof chunk);
 
-    if (len > 0)
+    if (len > 0) {
         flow_send(flow, slice_of(chunk, (size_t)len));
-    else
+    } else {
         fd_drop(&flow->file);
+        flow_resume(flow);
+    }
 }
 
 /* A failure to write ends only the writing: there may be more to read. */
@@ -183,8 +185,9 @@ void flow_start_tls(struct flow *flow)
     decrypt(flow, buf_slice(&wire));
 }
 
-static void account(struct flow *flow, size_t held)
+static void account(struct flow *flow)
 {
+    size_t held = flow->input.len + held_by_reader(flow);
     flow->sink->held_bytes += held - flow->held_bytes;
     flow->held_bytes = held;
 }
@@ -194,10 +197,10 @@ static void advance(struct flow *flow)
     run_readers(flow);
     if (waiting(flow) && flow->input.len > MAX_UNREAD_BYTES)
         give_up_reading(flow);
-    account(flow, held_by_reader(flow));
+    account(flow);
     if (flow->held_bytes > MAX_HELD_BYTES || flow->sink->held_bytes > MAX_HELD_BYTES_IN_ALL) {
         record_held(flow, true);
-        account(flow, held_by_reader(flow));
+        account(flow);
     }
     transmit(flow);
 }
@@ -268,7 +271,7 @@ static void flow_close(struct flow *flow)
 {
     give_up_reading(flow);
     record_held(flow, true);
-    account(flow, 0);
+    account(flow);
     TAILQ_REMOVE(&flow->sink->flows, flow, link);
     flow->sink->flow_count--;
     event_free(flow->readable);

@@ -193,10 +193,10 @@ static void close_exchange(struct flow *flow)
 
 const struct reader http_reader = {
     .open = open_exchange,
+    .close = close_exchange,
+    .patience_ms = 3000,
     .read = read_requests,
     .held = held,
     .record = record,
     .waiting = waiting,
-    .close = close_exchange,
-    .patience_ms = 3000,
 };

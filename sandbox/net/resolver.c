@@ -148,8 +148,9 @@ bool resolver_claims(struct resolver *resolver, struct slice datagram)
 void resolver_free(struct resolver *resolver)
 {
     for (size_t i = 0; resolver && i < resolver->socket_count; i++) {
-        scoped_fd int fd = event_get_fd(resolver->sockets[i]);
+        int fd = event_get_fd(resolver->sockets[i]);
         event_free(resolver->sockets[i]);
+        fd_drop(&fd);
     }
     free(resolver);
 }

@@ -173,9 +173,8 @@ static int add_rule(const struct side *side, const struct family *family)
     rtnl_rule_set_family(rule, family->id);
     rtnl_rule_set_table(rule, SINK_TABLE);
     rtnl_rule_set_action(rule, FR_ACT_TO_TBL);
-    int result = rtnl_rule_set_iif(rule, SINK_LINK);
-    if (result >= 0)
-        result = rtnl_rule_add(side->netlink, rule, NLM_F_EXCL);
+    (void)rtnl_rule_set_iif(rule, SINK_LINK); /* fails only for a name that is too long */
+    int result = rtnl_rule_add(side->netlink, rule, NLM_F_EXCL);
     rtnl_rule_put(rule);
     return result;
 }

@@ -107,6 +107,8 @@ TEST(a_connection_that_the_tracer_missed_is_still_seen)
 {
     rig_announce(RIG_PROCESS, SOCK_DGRAM, V4, 1);
     scoped_fd int missed = rig_connect_as(0, SOCK_STREAM, V6, 4444), later = rig_connect(V6, 4444);
+    assert_true(send(missed, "x", 1, 0) < 0 && errno == ECONNREFUSED);
+    rig_send(later, slice_str("x"));
     assert_string_equal(rig_events("packet"),
                         "{'protocol':'tcp','address':'" V6 "','port':4444,'data':''}\n");
 }
