@@ -1,1 +1,5 @@
+if(TARGET policy)
+  add_subdirectory(common)
+  add_subdirectory(cli)
+endif()
 add_subdirectory(worker)

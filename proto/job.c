@@ -169,6 +169,14 @@ cJSON *job_to_json(const struct job *job)
     return json;
 }
 
+size_t job_descriptors(const struct job *job, int ret[JOB_MAX_MOUNTS])
+{
+    size_t count = 0;
+    for (; count < job->mount_count && count < JOB_MAX_MOUNTS; count++)
+        ret[count] = job->mounts[count].fd;
+    return count;
+}
+
 /* Reading goes on after a fault, and the first one is reported. A member may be absent or null. */
 struct reading {
     struct job job;

@@ -104,6 +104,7 @@ void job_free(struct job *job);
 
 /* The descriptors travel beside the JSON, in the order of `mounts`. */
 cJSON *job_to_json(const struct job *job);
+size_t job_descriptors(const struct job *job, int ret[JOB_MAX_MOUNTS]);
 
 /* Checks everything, since any local user may have written it. On success the job owns the
  * descriptors, and their places in `fds` hold -1. */

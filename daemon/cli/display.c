@@ -1,0 +1,183 @@
+#include "daemon/cli/display.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+
+#include "daemon/common/endpoint.h"
+#include "daemon/common/process.h"
+#include "proto/base/fd.h"
+#include "proto/base/utf8.h"
+
+#define ERASE_LINE "\r\033[K"
+
+int display_open(struct display *display, struct error *err)
+{
+    const struct options *options = display->options;
+    if (!options->output || str_in(options->output, "-", "/dev/stdout"))
+        return 0;
+    int fd = open(options->output, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
+    if (fd < 0)
+        return failure(err, errno, "cannot write %s: %m", options->output);
+    display->fd = fd;
+    return 0;
+}
+
+static void erase_progress(struct display *display)
+{
+    if (display->progress_shown)
+        (void)fputs(ERASE_LINE, stderr);
+    display->progress_shown = false;
+}
+
+void display_close(struct display *display)
+{
+    erase_progress(display);
+    if (display->fd != STDOUT_FILENO)
+        fd_drop(&display->fd);
+}
+
+static void add_member(struct buf *out, const char *before, const cJSON *object, const char *key)
+{
+    const char *text = json_get_string(object, key);
+    if (!text || !*text)
+        return;
+    buf_add_str(out, before);
+    utf8_add_escaped(out, slice_str(text));
+}
+
+void display_progress(struct display *display, const cJSON *progress)
+{
+    struct winsize size;
+    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) < 0 || str_eq(getenv("TERM"), "dumb"))
+        return;
+    scoped_buf struct buf line = { 0 };
+    add_member(&line, "", progress, "phase");
+    add_member(&line, ": ", progress, "detail");
+    /* No character is wider than its bytes, so the line can't wrap. */
+    struct slice shown = utf8_head(buf_slice(&line), size.ws_col ? size.ws_col - 1U : 79);
+    (void)fprintf(stderr, ERASE_LINE "%.*s", (int)shown.len, (const char *)shown.at);
+    display->progress_shown = true;
+}
+
+int display_text(struct display *display, const struct buf *text)
+{
+    erase_progress(display);
+    bool to_file = display->fd != STDOUT_FILENO;
+    struct stat st;
+    bool replaces = to_file && fstat(display->fd, &st) == 0 && S_ISREG(st.st_mode);
+    int result = replaces && ftruncate(display->fd, 0) < 0
+                     ? -errno
+                     : fd_write_all(display->fd, buf_slice(text));
+    if (result == 0)
+        return 0;
+    process_complain("cannot write %s%s: %s", to_file ? display->options->output : "to stdout",
+                     to_file ? ", so the report goes to stdout" : "", strerror(-result));
+    if (to_file)
+        (void)fd_write_all(STDOUT_FILENO, buf_slice(text));
+    return 1;
+}
+
+int display_failure(struct display *display, const char *why)
+{
+    erase_progress(display);
+    process_complain("%s", why);
+    return 1;
+}
+
+static void write_checks(struct buf *out, const cJSON *doctor)
+{
+    json_each(check, json_get_array(doctor, "checks")) {
+        add_member(out, "[", check, "status");
+        add_member(out, "] ", check, "name");
+        add_member(out, ": ", check, "detail");
+        add_member(out, "\n    ", check, "cure");
+        buf_add_char(out, '\n');
+    }
+    buf_add_str(out, json_get_bool(doctor, "ok") ? "This host can run the sandbox.\n"
+                                                 : "This host cannot run the sandbox.\n");
+}
+
+static void write_job(struct buf *out, const cJSON *job)
+{
+    add_member(out, "", job, "id");
+    add_member(out, "  ", job, "state");
+    add_member(out, "  ", job, "verdict");
+    add_member(out, "  ", job, "label");
+    buf_add_char(out, '\n');
+}
+
+static void write_status(struct buf *out, const cJSON *status)
+{
+    add_member(out, "mcpassayd ", status, "release");
+    buf_printf(out, "\nworkers: %lld\nrunning: %lld\nqueued: %lld\nended: %lld\n",
+               (long long)json_get_int(status, "workers", 0),
+               (long long)json_get_int(status, "running", 0),
+               (long long)json_get_int(status, "queued", 0),
+               (long long)json_get_int(status, "ended", 0));
+}
+
+static bool prints_report(enum command command)
+{
+    return command == COMMAND_AUDIT || command == COMMAND_WAIT || command == COMMAND_REPORT;
+}
+
+static void write_data(struct buf *out, const struct options *options, const cJSON *data)
+{
+    if (prints_report(options->command)) {
+        report_write(out, data, options->format);
+    } else if (options->format == REPORT_JSON) {
+        json_print(out, data, JSON_INDENTED);
+        buf_add_str(out, str_ends(buf_str(out), "\n") ? "" : "\n");
+    } else if (options->command == COMMAND_DOCTOR) {
+        write_checks(out, data);
+    } else if (options->command == COMMAND_STATUS) {
+        write_status(out, data);
+    } else if (options->command == COMMAND_JOBS) {
+        json_each(job, json_get_array(data, "jobs"))
+            write_job(out, job);
+    } else if (options->command == COMMAND_SUBMIT) {
+        add_member(out, "", data, "id");
+        buf_add_char(out, '\n');
+    } else {
+        write_job(out, data);
+    }
+}
+
+/* The attachment if the command's answer has one, else the frame's own members. */
+static int read_data(enum command command, const struct frame *frame, cJSON **ret,
+                     struct error *err)
+{
+    if (str_eq(json_get_string(frame->json, "type"), "error")) {
+        const char *message = json_get_string(frame->json, "message");
+        return failure(err, EINVAL, "%s", message ? message : "refused, with no reason given");
+    }
+    if (command == COMMAND_SUBMIT || command == COMMAND_CANCEL || command == COMMAND_STATUS) {
+        *ret = json_copy(frame->json);
+        json_remove(*ret, "version");
+        json_remove(*ret, "type");
+        return 0;
+    }
+    scoped_buf struct buf text = { 0 };
+    if (memfile_read(frame->fd_count ? frame->fds[0] : -1, REPORT_MAX_BYTES, &text, err) < 0 ||
+        json_parse(buf_slice(&text), NULL, ret, err) < 0)
+        return failure_in(err, "cannot read the answer");
+    return 0;
+}
+
+int display_answer(struct display *display, const struct frame *frame)
+{
+    enum command command = display->options->command;
+    struct error err;
+    scoped_json cJSON *data = NULL;
+    scoped_buf struct buf text = { 0 };
+    if (read_data(command, frame, &data, &err) < 0)
+        return display_failure(display, err.text);
+    write_data(&text, display->options, data);
+    int status = prints_report(command)      ? report_exit_status(data)
+                 : command == COMMAND_DOCTOR ? !json_get_bool(data, "ok")
+                                             : 0;
+    int write_failed = display_text(display, &text);
+    return status ? status : write_failed;
+}

@@ -1,0 +1,44 @@
+#include <unistd.h>
+
+#include "daemon/cli/exchange.h"
+#include "daemon/common/process.h"
+#include "daemon/common/task.h"
+
+static void wait_for_news(struct task *task, int signals)
+{
+    struct pollfd watched[] = { task_pollfd(task), { .fd = signals, .events = POLLIN } };
+    (void)poll(watched, ARRAY_LEN(watched), process_timeout(task->deadline_ms));
+}
+
+int exchange_with_worker(struct display *display, int signals)
+{
+    const struct options *options = display->options;
+    struct ucred self = { .uid = geteuid(), .gid = getegid() };
+    __attribute__((cleanup(task_free))) struct task task;
+    struct error err;
+    if (task_init(&task, options->command == COMMAND_AUDIT ? &options->job : NULL, &self, &err) < 0)
+        return display_failure(display, err.text);
+    task_start(&task);
+
+    int status = 1;
+    for (;;) {
+        if (process_stop_requested(signals))
+            task_stop(&task, "the audit was cancelled");
+        scoped_frame struct frame frame = { 0 };
+        enum task_step step = task_next(&task, &frame);
+        if (step == TASK_ENDED)
+            break;
+        if (step == TASK_WAITING) {
+            wait_for_news(&task, signals);
+        } else if (!task.answered) {
+            display_progress(display, frame.json);
+        } else {
+            status = display_answer(display, &frame);
+        }
+    }
+    if (status != 1 && task.wait_status != 0) {
+        scoped_free char *end = process_describe_end(task.wait_status);
+        process_complain("after its report, the worker %s", end);
+    }
+    return status;
+}

@@ -1,0 +1,181 @@
+#include "daemon/common/task.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "daemon/common/process.h"
+#include "daemon/common/stand_in.h"
+#include "proto/base/clock.h"
+#include "proto/base/fd.h"
+#include "proto/base/path.h"
+
+#define WORKER_NAME "mcpassay-worker"
+#define CLEANUP_MS 15000
+/* A worker keeps the job's time limits itself. This is only for one that is stuck. */
+#define OVERTIME_MS 120000
+
+int task_init(struct task *task, const struct job *job, const struct ucred *submitter,
+              struct error *err)
+{
+    *task = (struct task){ .socket = -1, .budget_ms = OVERTIME_MS, .deadline_ms = INT64_MAX };
+    scoped_json cJSON *request = frame_message(job ? "job" : "doctor");
+    cJSON *who = json_put_object(request, "submitter");
+    json_put_int(who, "uid", submitter->uid);
+    json_put_int(who, "gid", submitter->gid);
+    if (!job)
+        return frame_queue(&task->request, request, NULL, 0, err);
+
+    task->audit = stand_in_describe(job);
+    task->budget_ms += job->limits.total_ms + job->limits.install_ms;
+    int fds[JOB_MAX_MOUNTS];
+    size_t count = job_descriptors(job, fds);
+    (void)json_put(request, "job", job_to_json(job));
+    if (frame_queue(&task->request, request, fds, count, err) < 0)
+        return failure_in(err, "cannot hand over the job");
+    return 0;
+}
+
+static void hang_up(struct task *task)
+{
+    fd_drop(&task->socket);
+    frame_writer_free(&task->request);
+    frame_reader_free(&task->reader);
+}
+
+void task_free(struct task *task)
+{
+    hang_up(task);
+    cJSON_Delete(ptr_move(task->audit));
+    free(ptr_move(task->stop_reason));
+}
+
+/* The sandbox's first process is a fork of the worker, so the worker gets no variable that could
+ * hold a secret. */
+static void worker_environment(struct strlist *env)
+{
+    for (char **entry = environ; *entry; entry++) {
+        scoped_free char *name = xstrndup(*entry, strcspn(*entry, "="));
+        if (str_in(name, "PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH") ||
+            str_starts(name, "MCPASSAY_") || str_ends(name, "SAN_OPTIONS"))
+            strlist_add(env, *entry);
+    }
+}
+
+static int spawn_worker(struct task *task, struct error *err)
+{
+    /* Only the folder counts, so this also works once an upgrade has replaced the program. */
+    char self[4096] = "";
+    int ends[2];
+    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
+        return failure(err, errno, "cannot find " WORKER_NAME ": /proc/self/exe: %m");
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return failure(err, errno, "cannot make the worker's socket: %m");
+    task->socket = ends[0];
+    scoped_fd int theirs = ends[1];
+    (void)fd_set_nonblocking(task->socket);
+
+    scoped_free char *program = path_resolve(self, "../" WORKER_NAME);
+    scoped_strlist struct strlist env = { 0 };
+    worker_environment(&env);
+    return process_spawn((char *[]){ program, NULL }, env.items ? env.items : (char *[]){ NULL },
+                         theirs, WORKER_FD, true, &task->pid, err);
+}
+
+void task_start(struct task *task)
+{
+    struct error err;
+    task->deadline_ms = clock_ms() + task->budget_ms;
+    if (spawn_worker(task, &err) < 0)
+        task_stop(task, err.text);
+    task->started = true;
+}
+
+void task_stop(struct task *task, const char *reason)
+{
+    if (task->stop_reason)
+        return;
+    task->stop_reason = xstrdup(reason);
+    task->started = true;
+    task->deadline_ms = clock_ms() + CLEANUP_MS;
+    if (task->pid <= 0)
+        hang_up(task);
+    else if (!task->answered)
+        (void)kill(task->pid, SIGTERM);
+}
+
+struct pollfd task_pollfd(const struct task *task)
+{
+    return (struct pollfd){ .fd = task->answered ? -1 : task->socket,
+                            .events = task->request.first ? POLLIN | POLLOUT : POLLIN };
+}
+
+static void keep_time(struct task *task)
+{
+    if (task->pid <= 0 || clock_ms() < task->deadline_ms)
+        return;
+    if (!task->stop_reason) {
+        task_stop(task, "the worker ran past the audit's time limits");
+        return;
+    }
+    (void)kill(task->pid, SIGKILL);
+    task->deadline_ms = INT64_MAX;
+}
+
+static bool is_answer(const struct frame *frame)
+{
+    const char *type = json_get_string(frame->json, "type");
+    return str_eq(type, "error") || (str_eq(type, "result") && frame->fd_count == 1);
+}
+
+static bool receive(struct task *task, struct frame *ret)
+{
+    struct error err;
+    int result = frame_flush(task->socket, &task->request, &err);
+    if (result < 0 && result != -EAGAIN)
+        frame_writer_free(&task->request);
+
+    result = frame_receive(task->socket, &task->reader, ret, &err);
+    if (result == -EAGAIN)
+        return false;
+    if (result > 0 && str_eq(json_get_string(ret->json, "type"), "progress"))
+        return true;
+    if (result > 0 && is_answer(ret)) {
+        /* The socket stays open: closing it would tell a worker that is cleaning up to cancel. */
+        task->answered = true;
+        task->deadline_ms = clock_ms() + OVERTIME_MS;
+        return true;
+    }
+    if (result != 0)
+        task_stop(task, result < 0 ? err.text : "the worker sent a frame that makes no sense");
+    frame_free(ret);
+    hang_up(task);
+    return false;
+}
+
+static void answer_for_worker(struct task *task, struct frame *ret)
+{
+    scoped_free char *end = process_describe_end(task->wait_status);
+    scoped_free char *why = task->stop_reason ? xstrdup(task->stop_reason)
+                                              : xformat("the worker %s before it reported", end);
+    stand_in_answer(task->audit, why, ret);
+    task->answered = true;
+}
+
+enum task_step task_next(struct task *task, struct frame *ret)
+{
+    if (!task->started)
+        return TASK_WAITING;
+    keep_time(task);
+    /* Reaping comes first, so that what the worker wrote just before it ended is still read. */
+    if (task->pid > 0 && waitpid(task->pid, &task->wait_status, WNOHANG) != 0)
+        task->pid = 0;
+    if (!task->answered && task->socket >= 0 && receive(task, ret))
+        return TASK_FRAME;
+    if (task->pid > 0)
+        return TASK_WAITING;
+    hang_up(task);
+    if (task->answered)
+        return TASK_ENDED;
+    answer_for_worker(task, ret);
+    return TASK_FRAME;
+}

@@ -1,0 +1,41 @@
+/* One audit, or one `doctor` check, from its request until its worker process has ended. The client
+ * and the daemon both drive it, and it never blocks. Whatever befalls the worker, a task yields
+ * exactly one `result` or `error` frame before it ends. */
+#pragma once
+
+#include <poll.h>
+#include <sys/socket.h>
+
+#include "proto/frame.h"
+#include "proto/job.h"
+
+struct task {
+    struct frame_writer request; /* the only copy of the job's secrets; empty once sent */
+    struct frame_reader reader;
+    cJSON *audit;      /* what a stand-in report says of the job; NULL for `doctor` */
+    char *stop_reason; /* why the worker was stopped, or never started */
+    pid_t pid;         /* 0 when there is no process; safe to signal until it is reaped */
+    int socket, wait_status;
+    int64_t budget_ms, deadline_ms;
+    bool started, answered;
+};
+
+/* `job` is NULL for `doctor`. The caller keeps the job. */
+int task_init(struct task *task, const struct job *job, const struct ucred *submitter,
+              struct error *err);
+void task_free(struct task *task);
+
+void task_start(struct task *task);
+
+/* The worker gets some time to clean up, and is then killed. */
+void task_stop(struct task *task, const char *reason);
+
+/* Call task_next again when this is ready, on SIGCHLD, and at `deadline_ms`. */
+struct pollfd task_pollfd(const struct task *task);
+
+enum task_step {
+    TASK_WAITING,
+    TASK_FRAME, /* `progress`, `result` with its descriptor, or `error` */
+    TASK_ENDED,
+};
+enum task_step task_next(struct task *task, struct frame *ret);
