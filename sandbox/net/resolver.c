@@ -1,17 +1,22 @@
 #include "sandbox/net/resolver.h"
 
+#include <poll.h>
+
 #include "proto/base/alloc.h"
+#include "proto/base/clock.h"
 #include "proto/base/fd.h"
 #include "proto/dns.h"
 
 #define MAX_BATCH 1024
 #define MAX_DATAGRAM 65536
 #define TALLY_SLOTS 65536
+#define DELIVERY_MS 100
 
 struct resolver {
     struct sink *sink;
     struct event *sockets[2];
     size_t socket_count;
+    bool has_missed;
     uint16_t tally[TALLY_SLOTS]; /* by hash: recorded here and not yet seen by the capture */
     uint8_t datagram[MAX_DATAGRAM];
 };
@@ -126,21 +131,36 @@ void resolver_drain(struct resolver *resolver)
         on_readable(event_get_fd(resolver->sockets[i]), EV_READ, resolver);
 }
 
+static bool await_datagram(const struct resolver *resolver, int ms)
+{
+    struct pollfd watched[ARRAY_LEN(resolver->sockets)];
+
+    for (size_t i = 0; i < resolver->socket_count; i++)
+        watched[i] = (struct pollfd){ .fd = event_get_fd(resolver->sockets[i]), .events = POLLIN };
+    return poll(watched, resolver->socket_count, ms) > 0;
+}
+
 bool resolver_busy(const struct resolver *resolver)
 {
-    for (size_t i = 0; i < resolver->socket_count; i++)
-        if (sink_readable(event_get_fd(resolver->sockets[i])))
-            return true;
-    return false;
+    return await_datagram(resolver, 0);
 }
 
 bool resolver_claims(struct resolver *resolver, struct slice datagram)
 {
     uint16_t *tally = tally_of(resolver, datagram);
-    if (*tally == 0)
-        resolver_drain(resolver);
-    if (*tally == 0)
+    int64_t deadline = clock_ms() + (resolver->has_missed ? 0 : DELIVERY_MS);
+
+    /* The capture sees a datagram just before the socket does. Once some are known not to arrive,
+     * waiting for each would only stall the job. */
+    for (int64_t left = 1; *tally == 0 && left > 0;) {
+        left = deadline - clock_ms();
+        if (await_datagram(resolver, left > 0 ? (int)left : 0))
+            resolver_drain(resolver);
+    }
+    if (*tally == 0) {
+        resolver->has_missed = true;
         return false;
+    }
     --*tally;
     return true;
 }
