@@ -10,6 +10,7 @@
 #define MAX_BODY_BYTES (512 * MIB)
 #define MAX_STORED_BYTES (1024 * MIB)
 #define MAX_HEADER_VALUE 256
+#define QUOTE_BYTES 64
 #define CONNECT_SECONDS 20L
 #define STALL_SECONDS 60L
 
@@ -217,6 +218,21 @@ static void redirect(struct fetch *fetch, const char *location)
     }
 }
 
+static const char *cause(const struct fetch *fetch, CURLcode result)
+{
+    const char *proxy = fetch->fetcher->upstream->proxy;
+
+    if (fetch->refusal)
+        return fetch->refusal;
+
+    /* libcurl quotes a proxy setting that it can't use, password and all. */
+    if (fetch->proxied && strchr(proxy, '@') &&
+        memmem(fetch->problem, strlen(fetch->problem), proxy,
+               slice_head(slice_str(proxy), QUOTE_BYTES).len))
+        return "the proxy setting is not one that libcurl can use";
+    return fetch->problem[0] ? fetch->problem : curl_easy_strerror(result);
+}
+
 static void conclude(struct fetch *fetch, CURLcode result)
 {
     char *location = NULL;
@@ -224,10 +240,8 @@ static void conclude(struct fetch *fetch, CURLcode result)
 
     (void)curl_easy_getinfo(fetch->easy, CURLINFO_RESPONSE_CODE, &status);
     (void)curl_easy_getinfo(fetch->easy, CURLINFO_REDIRECT_URL, &location);
-    if (result != CURLE_OK && fetch->refusal)
-        finish_failed(fetch, fetch->refusal);
-    else if (result != CURLE_OK)
-        finish_failed(fetch, fetch->problem[0] ? fetch->problem : curl_easy_strerror(result));
+    if (result != CURLE_OK)
+        finish_failed(fetch, cause(fetch, result));
     else if (location)
         redirect(fetch, location);
     else

@@ -4,9 +4,11 @@
 #include <net/if.h>
 #include <openssl/pem.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/mount.h>
 #include <sys/pidfd.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -62,6 +64,18 @@ static const char *upstream_saw(void)
     return buf_str(&seen);
 }
 
+/* So that a name can hide a local address. */
+static void replace_hosts_file(void)
+{
+    char path[] = "/tmp/hosts-XXXXXX";
+    scoped_fd int fd = mkostemp(path, O_CLOEXEC);
+
+    assert_return_code(fd_write_all(fd, slice_str(LOCAL " localhost inner.test\n")), 0);
+    assert_return_code(unshare(CLONE_NEWNS), errno);
+    assert_return_code(mount(path, "/etc/hosts", NULL, MS_BIND, NULL), errno);
+    assert_return_code(unlink(path), errno);
+}
+
 static int start_upstream(void **state)
 {
     struct ifreq alias = { .ifr_name = "lo:1" };
@@ -70,6 +84,7 @@ static int start_upstream(void **state)
     int ends[2];
 
     (void)rig_isolate(state);
+    replace_hosts_file();
     scoped_fd int control = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0), pem = upstream_pem();
     scoped_free char *pem_path = xformat("/proc/self/fd/%d", pem);
     memcpy(&alias.ifr_addr, &address, sizeof address);
@@ -229,9 +244,9 @@ TEST(redirects_are_followed_without_taking_the_credential_along)
 TEST(only_a_local_registry_may_redirect_to_a_local_address)
 {
     static const char *const local[] = {
-        "GET /to?http://" LOCAL ":8002/inner",
-        "GET /to?http://localhost:8002/inner",
-        "GET /to?http://2130706433:8002/inner",
+        "GET /to?http://inner.test:8002/inner", /* its connection is kept, and met again */
+        "GET /to?http://inner.test:8001/inner",         "GET /to?http://" LOCAL ":8002/inner",
+        "GET /to?http://localhost:8002/inner",          "GET /to?http://2130706433:8002/inner",
         "GET /to?http://[::ffff:" LOCAL "]:8002/inner",
     };
     open_gateway((struct job_upstream){ 0 });
@@ -276,6 +291,13 @@ TEST(the_users_proxy_is_used_except_for_no_proxy)
     assert_contains(ask_with("localhost", 8001, "GET /a", "\r\n"), "from upstream");
     assert_contains(upstream_saw(), "GET /a ");
     assert_contains(ask("GET /to?http://" LOCAL ":8002/inner"), "private or local address");
+}
+
+TEST(a_bad_proxy_setting_does_not_show_its_password)
+{
+    open_gateway((struct job_upstream){ .proxy = "odd://user:password@" LOCAL ":8002" });
+    assert_contains(ask("GET /a"), "the proxy setting");
+    assert_null(strstr(rig_events("request"), "password"));
 }
 
 TEST(requests_run_side_by_side_and_queue_past_the_bound)
@@ -337,6 +359,7 @@ int main(void)
         GATEWAY_TEST(a_failure_upstream_is_a_502_with_its_cause),
         GATEWAY_TEST(the_users_certificates_are_trusted),
         GATEWAY_TEST(the_user_can_turn_certificate_checks_off),
+        GATEWAY_TEST(a_bad_proxy_setting_does_not_show_its_password),
         GATEWAY_TEST(the_users_proxy_is_used_except_for_no_proxy),
         GATEWAY_TEST(requests_run_side_by_side_and_queue_past_the_bound),
         GATEWAY_TEST(a_large_download_is_whole_and_pipelined_answers_keep_their_order),
