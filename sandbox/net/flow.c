@@ -10,7 +10,6 @@
 
 #define MAX_FLOWS 512
 #define CHUNK_BYTES (64 * KIB)
-#define MAX_UNSENT_BYTES (256 * KIB)
 #define MAX_UNREAD_BYTES MIB
 
 /* Past these, an unfinished message goes to the log in pieces. */
@@ -79,77 +78,6 @@ void flow_switch(struct flow *flow, const struct reader *reader)
         reader->open(flow);
 }
 
-static void fall_mute(struct flow *flow)
-{
-    flow->sending = FLOW_MUTE;
-    (void)evbuffer_drain(flow->output, evbuffer_get_length(flow->output));
-    fd_drop(&flow->file);
-    (void)shutdown(flow->fd, SHUT_WR);
-}
-
-void flow_send_wire(struct flow *flow, struct slice wire)
-{
-    if (flow->sending != FLOW_MUTE && evbuffer_add(flow->output, wire.at, wire.len) < 0)
-        abort();
-}
-
-void flow_send(struct flow *flow, struct slice plain)
-{
-    if (flow->tls)
-        tls_send(flow->tls, plain);
-    else
-        flow_send_wire(flow, plain);
-}
-
-void flow_send_file(struct flow *flow, int file)
-{
-    flow->file = file;
-}
-
-void flow_end(struct flow *flow)
-{
-    if (flow->sending == FLOW_OPEN)
-        flow->sending = FLOW_ENDING;
-}
-
-static void load_from_file(struct flow *flow)
-{
-    char chunk[CHUNK_BYTES];
-    ssize_t len = flow->sending == FLOW_MUTE ? 0 : read(flow->file, chunk, sizeof chunk);
-
-    if (len > 0) {
-        flow_send(flow, slice_of(chunk, (size_t)len));
-    } else {
-        fd_drop(&flow->file);
-        flow_resume(flow);
-    }
-}
-
-/* A failure to write ends only the writing: there may be more to read. */
-static void transmit(struct flow *flow)
-{
-    for (int i = 0; i < CHUNKS_PER_TURN; i++) {
-        if (flow->file >= 0 && evbuffer_get_length(flow->output) < CHUNK_BYTES)
-            load_from_file(flow);
-        if (evbuffer_get_length(flow->output) == 0)
-            break;
-        if (evbuffer_write(flow->output, flow->fd) < 0) {
-            if (errno != EAGAIN || evbuffer_get_length(flow->output) > MAX_UNSENT_BYTES)
-                fall_mute(flow);
-            break;
-        }
-        flow->active_ms = clock_ms();
-    }
-    if (flow->file >= 0 || evbuffer_get_length(flow->output) > 0) {
-        (void)event_add(flow->writable, NULL);
-    } else if (flow->sending == FLOW_ENDING) {
-        if (flow->tls)
-            tls_say_goodbye(flow->tls);
-        (void)evbuffer_write(flow->output, flow->fd);
-        fall_mute(flow);
-    }
-}
-
 static void run_readers(struct flow *flow)
 {
     for (const struct reader *ran = NULL; ran != flow->reader && !waiting(flow);) {
@@ -202,7 +130,7 @@ static void advance(struct flow *flow)
         record_held(flow, true);
         account(flow);
     }
-    transmit(flow);
+    flow_transmit(flow);
 }
 
 /* A loaded client can be slow to speak, so it gets longer wherever it can't be awaiting the sink.
@@ -229,11 +157,6 @@ static void await_client(struct flow *flow)
         (void)event_add(flow->silence, &patience);
     else
         (void)event_del(flow->silence);
-}
-
-void flow_resume(struct flow *flow)
-{
-    (void)event_add(flow->writable, NULL);
 }
 
 /* False once the client has closed its half. */
@@ -288,7 +211,7 @@ static void on_event(int fd __attribute__((unused)), short what, void *context)
     struct flow *flow = context;
 
     if (what & EV_WRITE) {
-        transmit(flow);
+        flow_transmit(flow);
         advance(flow);
         await_client(flow);
     } else if ((what & EV_READ) || sink_readable(flow->fd)) {
@@ -297,7 +220,7 @@ static void on_event(int fd __attribute__((unused)), short what, void *context)
     } else {
         record_held(flow, false);
         flow_end(flow);
-        transmit(flow);
+        flow_transmit(flow);
     }
 }
 

@@ -59,6 +59,9 @@ void flow_record_stream(const struct flow *flow, struct slice data);
 void flow_send(struct flow *flow, struct slice plain);
 void flow_send_wire(struct flow *flow, struct slice wire);
 
+/* Writes out what has been sent, as far as the socket takes it. The flow does this after `read`. */
+void flow_transmit(struct flow *flow);
+
 /* Takes the file over. The reader isn't called again until it has been sent. */
 void flow_send_file(struct flow *flow, int file);
 
