@@ -1,5 +1,6 @@
 if(TARGET policy)
   add_subdirectory(common)
   add_subdirectory(cli)
+  add_subdirectory(server)
 endif()
 add_subdirectory(worker)

@@ -39,6 +39,13 @@ cJSON *frame_message(const char *type)
     return message;
 }
 
+cJSON *frame_error(const char *why)
+{
+    cJSON *message = frame_message("error");
+    json_put_string(message, "message", why);
+    return message;
+}
+
 void frame_reader_free(struct frame_reader *reader)
 {
     buf_free(&reader->bytes);

@@ -24,6 +24,7 @@ void frame_free(struct frame *frame);
 
 /* A message that has its "version" and "type". */
 cJSON *frame_message(const char *type);
+cJSON *frame_error(const char *why);
 
 /* What has been received and not yet taken. Starts zeroed. */
 struct frame_reader {

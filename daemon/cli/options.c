@@ -1,6 +1,6 @@
 #include "daemon/cli/options.h"
 
-#include "daemon/cli/quantity.h"
+#include "daemon/common/quantity.h"
 #include "proto/base/alloc.h"
 
 static const struct {

@@ -45,7 +45,6 @@ void stand_in_answer(const cJSON *description, const char *why, struct frame *re
         ret->json = frame_message("result");
         json_put_string(ret->json, "verdict", "incomplete");
     } else {
-        ret->json = frame_message("error");
-        json_put_string(ret->json, "message", why);
+        ret->json = frame_error(why);
     }
 }

@@ -1,4 +1,4 @@
-#include "daemon/cli/quantity.h"
+#include "daemon/common/quantity.h"
 
 #include <string.h>
 
