@@ -1,0 +1,52 @@
+"""Waiting on, and finding, the processes that a test started."""
+import pathlib
+import time
+
+QUICK = """
+@tool()
+def greet(arguments):
+    return "hello"
+"""
+STUCK = """
+@tool()
+def ponder(arguments):
+    time.sleep(600)
+"""
+
+
+def until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.01)
+    return result
+
+
+def read_proc(path):
+    try:
+        return path.read_bytes()
+    except OSError:
+        return b""
+
+
+def descendants(pid):
+    children = [int(child) for path in pathlib.Path(f"/proc/{pid}/task").glob("*/children")
+                for child in read_proc(path).split()]
+    return children + [lower for child in children for lower in descendants(child)]
+
+
+def command_line(pid):
+    """Empty once the process has ended."""
+    return read_proc(pathlib.Path(f"/proc/{pid}/cmdline"))
+
+
+def once_serving(pid):
+    """The process's descendants, its worker first, as soon as the fixture server is among them."""
+    def look():
+        found = descendants(pid)
+        return found if any(b"server.py" in command_line(each) for each in found) else None
+    return until(look)
+
+
+def alive(pids):
+    return [pid for pid in pids if command_line(pid)]
