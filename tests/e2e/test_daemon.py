@@ -34,7 +34,8 @@ def submit(user, source):
 
 
 def states(user):
-    return {job["id"]: job["state"] for job in json.loads(user.run("jobs", "--json").stdout)["jobs"]}
+    listing = json.loads(user.run("jobs", "--json").stdout)
+    return {job["id"]: job["state"] for job in listing["jobs"]}
 
 
 def connect(user):

@@ -57,7 +57,8 @@ def on_path(user, folder):
 
 
 def node_package(folder, **manifest):
-    place(folder / "package.json", json.dumps({"name": folder.name, "version": "1.0.0", **manifest}))
+    manifest.update(name=folder.name, version="1.0.0")
+    place(folder / "package.json", json.dumps(manifest))
     return folder
 
 
@@ -109,7 +110,8 @@ def test_the_project_is_the_scripts_package(user):
 
 def test_dir_becomes_the_working_folder(user):
     command = user.server(QUICK)
-    assert plan(user, "--dir", user.project, "--", *command, cwd=user.tmp)["cwd"] == str(user.project)
+    job = plan(user, "--dir", user.project, "--", *command, cwd=user.tmp)
+    assert job["cwd"] == str(user.project)
     assert_runs(user, *command, options=["--dir", "../project"], cwd=user.tmp)
     assert_runs(user, PYTHON, "project/server.py", options=["--dir", "project"], cwd=user.folder)
 
@@ -202,7 +204,8 @@ def test_a_venvs_modules_and_console_scripts(user, kind):
     venv = user.home / ".local/share/pipx/venvs/notes"
     site = make_venv(venv, kind)
     place(site / "notes.py", (REPO / "tests/fixtures/minimcp.py").read_text() + "serve()\n")
-    user.write({"RECORD": "notes.py,,\n", "entry_points.txt": "[console_scripts]\nnotes = notes:f\n"},
+    user.write({"RECORD": "notes.py,,\n",
+                "entry_points.txt": "[console_scripts]\nnotes = notes:main\n"},
                site / "my_notes-1.dist-info")
     script = place(venv / "bin/notes", f"#!{venv}/bin/python\nimport notes\n")
     on_path(user, place(user.home / ".local/bin/notes", link=script).parent)
@@ -262,5 +265,6 @@ def test_npx_runs_what_is_installed_unless_another_version_is_asked_for(user):
     for spec in ("serve", "@team/notes", "@team/notes@1.0.0"):
         job = plan(user, "--", "npx", "-y", spec, "x")
         assert (job["argv"], job["package"]) == ([str(program), "x"], str(modules / "@team/notes"))
-    assert plan(user, "--", "npx", "@team/notes@2.0.0")["install"]["packages"] == ["@team/notes@2.0.0"]
+    other = "@team/notes@2.0.0"
+    assert plan(user, "--", "npx", other)["install"]["packages"] == [other]
     assert_runs(user, "npx", "serve", name="found")
