@@ -224,6 +224,6 @@ int job_check(const struct job *job, struct error *err)
     if (check_launch(job, err) < 0 || check_mounts(job, err) < 0 || check_links(job, err) < 0 ||
         check_environment(job, err) < 0 || check_hosts(&job->allow_hosts, err) < 0 ||
         check_upstream(&job->upstream, err) < 0 || check_limits(job->limits, err) < 0)
-        return error_code(err, err->code);
+        return pass_on(err);
     return 0;
 }

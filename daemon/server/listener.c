@@ -25,7 +25,7 @@ int listener_open(const char *path, struct listener *ret, struct error *err)
 {
     struct sockaddr_un address;
     if (endpoint_address(path, &address, err) < 0 || clear_place(path, err) < 0)
-        return error_code(err, err->code);
+        return pass_on(err);
     scoped_fd int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     /* Root serves everyone, and tells them apart by their credentials. */
     mode_t mask = umask(0022);

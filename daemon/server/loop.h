@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stddef.h>
+
 #include "daemon/server/listener.h"
 
 /* Serves until a signal asks to stop, then closes the listener, cancels every job, and returns once

@@ -78,7 +78,7 @@ void queue_cancel(struct work *work, const char *reason)
     task_stop(&work->task, reason);
 }
 
-static void pass_on(struct server *server, struct work *work, const struct frame *frame)
+static void relay(struct server *server, struct work *work, const struct frame *frame)
 {
     bool is_answer = work->task.answered;
     int report = is_answer && frame->fd_count > 0 ? frame->fds[0] : -1;
@@ -119,7 +119,7 @@ static bool advance(struct server *server, struct work *work)
         enum task_step step = task_next(&work->task, &frame);
         if (step != TASK_FRAME)
             return step == TASK_ENDED;
-        pass_on(server, work, &frame);
+        relay(server, work, &frame);
     }
     return false;
 }

@@ -61,7 +61,7 @@ static int run_for_output(const struct strlist *argv, const struct strlist *env,
     (void)setsockopt(ours, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     pid_t pid;
     if (process_spawn(argv->items, env->items, theirs, STDOUT_FILENO, false, &pid, err) < 0)
-        return error_code(err, err->code);
+        return pass_on(err);
     fd_drop(&theirs);
     if (fd_read_all(ours, 4 * MIB, out) < 0)
         (void)kill(-pid, SIGKILL);
@@ -90,7 +90,7 @@ static int ask_npm(const struct runtime *runtime, const struct strlist *override
     scoped_json cJSON *answer = NULL;
     if (run_for_output(&argv, &env, &output, err) < 0 ||
         json_parse(buf_slice(&output), NULL, &answer, err) < 0)
-        return error_code(err, err->code);
+        return pass_on(err);
     for (size_t i = 0; i < ARRAY_LEN(wanted); i++)
         if (json_get_string(answer, wanted[i]))
             npmrc_set(npmrc, wanted[i], json_get_string(answer, wanted[i]));
@@ -111,7 +111,7 @@ static int add_file(struct npmrc *npmrc, const char *path, struct error *err)
     if (!path || !is_file(path, NULL))
         return 0;
     if (file_read(AT_FDCWD, path, MIB, &text, err) < 0)
-        return error_code(err, err->code);
+        return pass_on(err);
     return npmrc_add_file(npmrc, buf_slice(&text), err) < 0 ? failure_in(err, "%s", path) : 0;
 }
 
@@ -176,7 +176,7 @@ static int set_certificates(const struct runtime *runtime, const struct npmrc *n
     }
     for (size_t i = 0; i < ARRAY_LEN(files) && files[i]; i++) {
         if (file_read(AT_FDCWD, files[i], MAX_CERTIFICATE_BYTES, &pem, err) < 0)
-            return error_code(err, err->code);
+            return pass_on(err);
         buf_add_char(&pem, '\n');
     }
     upstream->ca_pem = pem.len > 0 ? buf_take(&pem) : NULL;
@@ -190,11 +190,11 @@ static int read_settings(const struct runtime *runtime, const struct strlist *ov
     npmrc_set(npmrc, "userconfig", "~/.npmrc");
     npmrc_add_environment(npmrc, environ);
     if (ask_npm(runtime, overrides, npmrc, err) < 0)
-        return error_code(err, err->code);
+        return pass_on(err);
     scoped_free char *global = path_setting(runtime, npmrc_get(npmrc, "globalconfig"));
     scoped_free char *user = path_setting(runtime, npmrc_get(npmrc, "userconfig"));
     if (add_file(npmrc, global, err) < 0 || add_file(npmrc, user, err) < 0)
-        return error_code(err, err->code);
+        return pass_on(err);
     npmrc_add_environment(npmrc, environ);
     strlist_each(setting, overrides) {
         scoped_free char *key = xstrndup(setting, strcspn(setting, "="));

@@ -19,7 +19,7 @@ static const char *value_in(const struct strlist *variables, const char *name)
     return NULL;
 }
 
-static void pass_on(struct job *job, const char *const *names)
+static void inherit(struct job *job, const char *const *names)
 {
     for (; *names; names++)
         if (getenv(*names))
@@ -38,16 +38,16 @@ static int plan_on_host(struct job *job, const char *dir, const char *cwd, struc
         free(job->cwd);
         job->cwd = xstrdup(cwd);
     }
-    pass_on(job, (const char *const[]){ "PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM", "LANG",
+    inherit(job, (const char *const[]){ "PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM", "LANG",
                                         "TMPDIR", "VIRTUAL_ENV", "CONDA_PREFIX", NULL });
-    pass_on(job, search_paths);
+    inherit(job, search_paths);
     return 0;
 }
 
 static void add_search_paths(struct runtime *runtime)
 {
     struct job *job = runtime->layout->job;
-    pass_on(job, search_paths);
+    inherit(job, search_paths);
     for (const char *const *name = search_paths; *name; name++) {
         const char *given = value_in(&job->settings, *name);
         scoped_strlist struct strlist folders = { 0 };
@@ -154,7 +154,7 @@ int plan_launch(struct job *job, const char *dir, const struct strlist *mounts,
         layout_init(&layout, job, hints);
         if (mount_named(&layout, dir, mounts, cwd, err) < 0 ||
             plan_in_sandbox(&layout, cwd, err) < 0)
-            return error_code(err, err->code);
+            return pass_on(err);
     } else {
         if (plan_on_host(job, dir, cwd, err) < 0)
             return -ENOTDIR;
