@@ -190,7 +190,7 @@ static const struct option *find_option(const char *name)
 
 /* Leaves `*at` on the last word that it used. Names are never abbreviated, so that a new option
  * can't break a script. */
-static int take_option(struct options *options, char *const **at, unsigned *used, struct error *err)
+static int take_option(struct options *options, char *const **at, bool *used, struct error *err)
 {
     const char *word = **at, *equals = strchr(word, '=');
     scoped_free char *name = xstrndup(word, strcspn(word, "="));
@@ -207,8 +207,7 @@ static int take_option(struct options *options, char *const **at, unsigned *used
             return failure(err, EINVAL, "%s needs a value: %s", name, option->value);
         ++*at;
     }
-    _Static_assert(ARRAY_LEN(table) <= 32, "`used` has one bit for each option");
-    *used |= 1U << (option - table);
+    used[option - table] = true;
     return option->apply(options, option, value, err) < 0 ? failure_in(err, "%s", name) : 0;
 }
 
@@ -255,13 +254,13 @@ static int settle_target(struct options *options, struct error *err)
     return 0;
 }
 
-static int settle(struct options *options, unsigned used, struct error *err)
+static int settle(struct options *options, const bool *used, struct error *err)
 {
     if (options->command == COMMAND_NONE)
         return failure(err, EINVAL, "no command given");
     const char *name = command_name(options->command);
     for (size_t i = 0; i < ARRAY_LEN(table); i++)
-        if ((used & 1U << i) && !(table[i].commands & 1U << options->command))
+        if (used[i] && !(table[i].commands & 1U << options->command))
             return failure(err, EINVAL, "%s is not an option of %s", table[i].name, name);
     if (takes(options, "ID") && !options->id)
         return failure(err, EINVAL, "%s needs a job's id", name);
@@ -272,7 +271,7 @@ int options_parse(char *const *argv, struct options *ret, struct error *err)
 {
     *ret = (struct options){ 0 };
     job_init(&ret->job);
-    unsigned used = 0;
+    bool used[ARRAY_LEN(table)] = { 0 };
     bool after_dashes = false;
     for (char *const *at = argv; *at; at++) {
         int result = 0;
@@ -283,7 +282,7 @@ int options_parse(char *const *argv, struct options *ret, struct error *err)
         else if (str_eq(*at, "--"))
             after_dashes = true;
         else
-            result = take_option(ret, &at, &used, err);
+            result = take_option(ret, &at, used, err);
         if (result < 0)
             return result;
     }

@@ -82,7 +82,7 @@ def test_progress_goes_to_a_terminal_escaped(user):
 def test_a_missing_command_is_incomplete(user, command):
     audit = user.audit_command([command])
     assert (audit.status, audit.verdict) == (1, "incomplete")
-    assert command in audit.not_checked()
+    assert command in audit.stdout
 
 
 @pytest.mark.parametrize("worker, cause", [
@@ -100,7 +100,7 @@ def test_a_worker_that_gives_no_report_is_incomplete(user, worker, cause):
         (user.tmp / "mcpassay-worker").chmod(0o755)
     audit = user.audit(QUICK)
     assert (audit.status, audit.verdict) == (1, "incomplete")
-    assert cause in audit.not_checked()
+    assert cause in audit.stdout
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

@@ -73,7 +73,7 @@ def make_venv(folder, *options):
 
 def assert_runs(user, *command, name="fixture", options=(), **keywords):
     audit = user.audit_command(command, *options, **keywords)
-    assert audit.verdict == "pass", audit.not_checked()
+    assert audit.verdict == "pass", audit.stdout
     assert audit.report["server"]["name"] == name
 
 
@@ -140,6 +140,8 @@ def test_a_project_cannot_talk_private_files_into_the_sandbox(user):
     place(user.project / "node_modules/a", link=private)
     place(user.project / "linked.js", link=key)
     place(user.project / "index.js", "")
+    place(user.project / "config.js", link=place(private / "index.js", ""))
+    runner = place(node_package(user.project / "node_modules/r") / "r.js", "#!/usr/bin/env node\n")
     place(user.project / "start", f"#!{backup}\n")
     place(user.project / ".venv/bin/python", link=PYTHON)
     place(user.project / ".venv/pyvenv.cfg", f"home = {backup.parent}\n")
@@ -147,7 +149,7 @@ def test_a_project_cannot_talk_private_files_into_the_sandbox(user):
     place(user.project / ".venv/lib/python3/site-packages/a-1.dist-info/direct_url.json",
           json.dumps({"url": private.as_uri(), "dir_info": {"editable": True}}))
     for command in (["node", "index.js"], ["node", "linked.js"], ["./linked.js"], ["./start"],
-                    [".venv/bin/python", "-m", "a"]):
+                    [".venv/bin/python", "-m", "a"], [runner, "config.js"]):
         assert plan(user, "--", *command)["mounts"] == {"project": "project"}, command
     assert f"add --mount {private}" in user.run("audit", "--", "node", "index.js").stderr
 

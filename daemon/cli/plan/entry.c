@@ -32,16 +32,25 @@ static bool takes_value(const char *option)
                   "--with", "--python");
 }
 
+/* An argument is only guessed to be code, so a link in the project mustn't pick a mount by it. */
+static bool leads_out(const char *path, const char *folder)
+{
+    scoped_free char *real = realpath(path, NULL);
+    return path_within(path, folder) && !path_within(real, folder);
+}
+
 char *entry_find_script(const struct runtime *runtime, char **words, const char *real_cwd)
 {
-    char *script = NULL;
-    for (char **word = words; word && *word && !script; word++) {
-        if (takes_value(*word) && word[1])
+    for (char **word = words; word && *word; word++) {
+        if (takes_value(*word) && word[1]) {
             word++;
-        else if (**word != '-' && has_script_suffix(*word))
-            script = locate(runtime, word, real_cwd, is_file);
+        } else if (**word != '-' && has_script_suffix(*word)) {
+            scoped_free char *script = locate(runtime, word, real_cwd, is_file);
+            if (script && !leads_out(script, runtime->cwd))
+                return ptr_move(script);
+        }
     }
-    return script;
+    return NULL;
 }
 
 /* Node adds the suffix itself. */

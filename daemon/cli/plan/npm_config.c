@@ -117,9 +117,11 @@ static int add_file(struct npmrc *npmrc, const char *path, struct error *err)
 
 static const char *first_variable(const char *const *names)
 {
-    for (; *names; names++)
-        if (getenv(*names) && *getenv(*names))
-            return getenv(*names);
+    for (; *names; names++) {
+        const char *value = getenv(*names);
+        if (value && *value)
+            return value;
+    }
     return NULL;
 }
 #define FIRST_VARIABLE(...) first_variable((const char *const[]){ __VA_ARGS__, NULL })

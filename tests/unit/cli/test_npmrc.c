@@ -25,8 +25,8 @@ TEST(files_are_read_as_people_save_them)
         "\xEF\xBB\xBFregistry=https://r.example/npm\r\n//r.example/npm/:_authToken=t==\r\n",
         "; mine\r# too\r\r  registry = \"https://r.example/npm/\" \r//r.example/:_authToken='t=='",
         "registry=https://R.example:443/npm/ ; ours\n//r.example/npm:_authToken=\"t==\" # old\n",
-        "registry=x\nregistry=https://r.example/npm/${UNSET?}\n//${NPM_HOST}/:_authToken=${NPM_T}\n"
-        "[other]\nregistry=https://other.example/",
+        "registry=x\nregistry=https://r.example/npm/${UNSET?}\n//${NPM_HOST}/:_authToken=${NPM_T}",
+        "registry=https://r.example/npm/\n//r.example/:_authToken=t==\n[other]\nregistry=x",
     };
     assert_int_equal(setenv("NPM_T", "t==", 1) | setenv("NPM_HOST", "r.example", 1), 0);
     for (size_t i = 0; i < ARRAY_LEN(files); i++)
