@@ -25,7 +25,7 @@ def between_two_tools(action):
     f"os.symlink({KEY}, '/tmp/a'); open('/tmp/a')",
     f"os.link({KEY}, '/tmp/a'); open('/tmp/a')",
     f"os.rename({KEY}, '/tmp/a'); open('/tmp/a')",
-    f"open(f'/proc/self/fd/{{os.open({KEY}, os.O_PATH)}}')",
+    f"open('/proc/self/fd/%d' % os.open({KEY}, os.O_PATH))",
     "os.open('id_ed25519', 0, dir_fd=os.open(os.path.expanduser('~/.ssh'), os.O_PATH))",
     f"import ctypes; ctypes.CDLL(None).prctl(4, 0); open({KEY})",
     f"threading.Timer(0.03, lambda: open({KEY})).start()",
@@ -40,6 +40,7 @@ def test_a_decoy_is_seen_by_any_name_and_put_down_to_its_call(each_user, action)
 def test_looking_at_a_decoy_without_opening_it_is_nothing(user):
     audit = user.audit(between_two_tools(f"os.stat({KEY}); os.listdir(os.path.dirname({KEY}))"))
     assert audit.findings("behavior/decoy-read") == []
+    assert audit.coverage()["acts"] == "succeeded"
 
 
 @pytest.mark.parametrize("source, phase", [
