@@ -1,0 +1,268 @@
+#include "policy/findings.h"
+
+#include <openssl/sha.h>
+
+#include "policy/model/ids.h"
+#include "policy/quote.h"
+
+/* Bounds are for each rule and severity, so a flood of small findings can't hide a grave one. */
+#define MOST_COLLECTED 2000
+#define MOST_WRITTEN 200
+#define MOST_PROOFS 5
+#define MOST_SIGHTINGS 200
+#define NAMES_SHOWN 3
+#define LONGEST_CHAIN 8
+#define FINGERPRINT_BYTES 8
+
+struct proof {
+    char *order; /* its JSON */
+    cJSON *value;
+};
+
+struct finding {
+    const char *key;
+    enum rule_id rule;
+    enum severity severity;
+    enum phase phase;
+    const struct call *call;
+    char *seen;
+    size_t sightings, proof_count;
+    struct proof proofs[MOST_PROOFS + 1];
+};
+
+void findings_init(struct findings *findings, const struct model *model)
+{
+    *findings = (struct findings){ .model = model, .worst_outside_tools = SEVERITY_COUNT };
+}
+
+static void drop_proofs_after(struct finding *finding, size_t kept)
+{
+    for (; finding->proof_count > kept; finding->proof_count--) {
+        free(finding->proofs[finding->proof_count - 1].order);
+        json_drop(&finding->proofs[finding->proof_count - 1].value);
+    }
+}
+
+static void free_finding(void *value)
+{
+    struct finding *finding = value;
+    drop_proofs_after(finding, 0);
+    free(finding->seen);
+    free(finding);
+}
+
+void findings_free(struct findings *findings)
+{
+    strmap_free_values(&findings->by_key, free_finding);
+    strmap_free_values(&findings->worst_by_tool, free);
+}
+
+char *findings_actor(const struct findings *findings, const struct process *process)
+{
+    if (!process)
+        return xstrdup("the server");
+    /* By way of its path, which tells whether the name is a temporary one. */
+    scoped_free char *path =
+        quote_text(findings->model, slice_str(json_get_string(process->exec->fields, "path")));
+    const char *slash = strrchr(path, '/');
+    return quote_name(findings->model, slash ? slash + 1 : path);
+}
+
+char *findings_name_few(struct strlist *names)
+{
+    size_t shown = names->count > NAMES_SHOWN + 1 ? NAMES_SHOWN : names->count;
+    struct buf text = { 0 };
+
+    strlist_sort(names);
+    for (size_t i = 0; i < shown; i++)
+        buf_printf(&text, "%s%s",
+                   i == 0                  ? ""
+                   : i + 1 == names->count ? " and "
+                                           : ", ",
+                   names->items[i]);
+    if (shown < names->count)
+        buf_printf(&text, " and %zu more", names->count - shown);
+    return buf_take(&text);
+}
+
+static void put_chain(cJSON *chain, const struct model *model, const struct process *process,
+                      int room)
+{
+    if (!process)
+        return;
+    /* The installer's command line is the audit's own, and names this machine's registry. */
+    if (process->role == PROCESS_INSTALLER || room == 0) {
+        json_put_string(chain, NULL, room ? "the package manager" : "…");
+        return;
+    }
+    put_chain(chain, model, process->parent, room - 1);
+    scoped_free char *command = quote_command(model, process->argv);
+    json_put_string(chain, NULL, command);
+}
+
+/* Keeps the first few in sorted order, whenever they came. */
+static void add_proof(struct finding *finding, const struct model *model,
+                      const struct sighting *sighting)
+{
+    scoped_json cJSON *value = json_new_object();
+    size_t at = 0;
+
+    json_put_string(value, "observed", sighting->proof);
+    put_chain(json_put_array(value, "chain"), model, sighting->process, LONGEST_CHAIN);
+    scoped_free char *order = json_text(value, JSON_COMPACT);
+    while (at < finding->proof_count && strcmp(finding->proofs[at].order, order) < 0)
+        at++;
+    if (at < finding->proof_count && str_eq(finding->proofs[at].order, order))
+        return;
+    memmove(&finding->proofs[at + 1], &finding->proofs[at],
+            (finding->proof_count++ - at) * sizeof(struct proof));
+    finding->proofs[at] = (struct proof){ ptr_move(order), ptr_move(value) };
+    drop_proofs_after(finding, MOST_PROOFS);
+}
+
+static char *location_of(const struct model *model, const struct call *call, enum phase phase)
+{
+    static const char *const phases[] = {
+        [PHASE_SETUP] = "before the start", [PHASE_INSTALL] = "installation",
+        [PHASE_START] = "start-up",         [PHASE_LIST] = "listing",
+        [PHASE_CALL] = "between calls",     [PHASE_IDLE] = "while idle",
+        [PHASE_SHUTDOWN] = "shutdown",
+    };
+
+    if (!call)
+        return xstrdup(phases[phase]);
+    scoped_free char *name = quote_name(model, call->name);
+    return xformat("%s '%s'",
+                   call->tool                            ? "call of tool"
+                   : str_eq(call->method, "prompts/get") ? "request for prompt"
+                                                         : "read of resource",
+                   name);
+}
+
+static void note_worst(struct findings *findings, const struct call *call, enum severity severity)
+{
+    enum severity *worst = &findings->worst_outside_tools;
+
+    if (call && call->tool) {
+        bool known = strmap_has(&findings->worst_by_tool, call->tool->name);
+        worst = keys_make(&findings->worst_by_tool, call->tool->name, sizeof *worst);
+        if (!known)
+            *worst = severity;
+    }
+    if (severity < *worst)
+        *worst = severity;
+}
+
+enum severity findings_worst_of_tool(const struct findings *findings, const struct tool *tool)
+{
+    const enum severity *worst = strmap_get(&findings->worst_by_tool, tool->name);
+    return worst ? *worst : SEVERITY_COUNT;
+}
+
+/* Outside calls only the installation is a place of its own: which phase a background task lands
+ * in is a matter of timing. */
+static char *key_of(const struct model *model, const struct sighting *sighting,
+                    const struct call *call)
+{
+    enum phase phase = sighting->record->phase == PHASE_INSTALL ? PHASE_INSTALL : PHASE_START;
+    scoped_free char *place = location_of(model, call, phase);
+    return xformat("%s\n%s\n%s", rules[sighting->rule].id, sighting->subject, place);
+}
+
+void findings_add(struct findings *findings, const struct sighting *sighting)
+{
+    const struct model *model = findings->model;
+    const struct call *call = conversation_call(&model->conversation, sighting->record->call);
+    enum severity severity =
+        sighting->severity ? *sighting->severity : rules[sighting->rule].severity;
+    scoped_free char *key = key_of(model, sighting, call);
+    struct finding *finding = strmap_get(&findings->by_key, key);
+
+    note_worst(findings, call, severity);
+    if (!finding && findings->collected[sighting->rule][severity]++ >= MOST_COLLECTED) {
+        findings->left_out[sighting->rule] = true;
+        return;
+    }
+    if (!finding) {
+        finding = keys_make(&findings->by_key, key, sizeof *finding);
+        finding->key = findings->by_key.last->key;
+        finding->severity = SEVERITY_COUNT;
+    }
+    if (severity < finding->severity) {
+        drop_proofs_after(finding, 0);
+        free(finding->seen);
+        *finding = (struct finding){ .key = finding->key,
+                                     .rule = sighting->rule,
+                                     .severity = severity,
+                                     .phase = sighting->record->phase,
+                                     .call = call,
+                                     .seen = xstrdup(sighting->seen) };
+    }
+    if (severity > finding->severity || finding->sightings++ >= MOST_SIGHTINGS)
+        return;
+    if (strcmp(sighting->seen, finding->seen) < 0) {
+        free(finding->seen);
+        finding->seen = xstrdup(sighting->seen);
+    }
+    add_proof(finding, model, sighting);
+}
+
+/* The severity is part of it, so that a waiver lapses when a finding grows worse. */
+static void put_fingerprint(cJSON *item, const struct finding *finding)
+{
+    scoped_free char *identity = xformat("%s\n%s", severity_name(finding->severity), finding->key);
+    scoped_buf struct buf text = { 0 };
+    uint8_t digest[SHA256_DIGEST_LENGTH];
+
+    if (!SHA256((const uint8_t *)identity, strlen(identity), digest))
+        abort();
+    for (size_t i = 0; i < FINGERPRINT_BYTES; i++)
+        buf_printf(&text, "%02x", digest[i]);
+    json_put_string(item, "fingerprint", buf_str(&text));
+}
+
+static void put_finding(cJSON *item, const struct model *model, const struct finding *finding)
+{
+    const struct call *call = finding->call;
+    scoped_free char *tool = call && call->tool ? quote_name(model, call->name) : NULL;
+    scoped_free char *location = location_of(model, call, finding->phase);
+
+    json_put_string(item, "rule", rules[finding->rule].id);
+    json_put_string(item, "severity", severity_name(finding->severity));
+    json_put_string(item, "tool", tool);
+    json_put_string(item, "phase", phase_name(finding->phase));
+    json_put_string(item, "location", location);
+    json_put_string(item, "seen", finding->seen);
+    json_put_string(item, "fix", rule_fix(&rules[finding->rule], finding->severity));
+    cJSON *evidence = json_put_array(item, "evidence");
+    for (size_t i = 0; i < finding->proof_count; i++)
+        (void)json_put(evidence, NULL, json_copy(finding->proofs[i].value));
+    put_fingerprint(item, finding);
+    json_put_bool(item, "waived", false);
+}
+
+static int compare_findings(const void *a, const void *b)
+{
+    const struct finding *first = *(void *const *)a, *second = *(void *const *)b;
+    int by_severity = (int)first->severity - (int)second->severity;
+    return by_severity ? by_severity : strcmp(first->key, second->key);
+}
+
+void findings_write(struct findings *findings, cJSON *array)
+{
+    scoped_free void **sorted = xcalloc(findings->by_key.count + 1, sizeof(void *));
+    size_t written[RULE_COUNT][SEVERITY_COUNT] = { 0 }, count = 0;
+
+    strmap_each(entry, &findings->by_key)
+        sorted[count++] = entry->value;
+    qsort(sorted, count, sizeof(void *), compare_findings);
+    for (size_t i = 0; i < count; i++) {
+        const struct finding *finding = sorted[i];
+        if (written[finding->rule][finding->severity]++ >= MOST_WRITTEN) {
+            findings->left_out[finding->rule] = true;
+            continue;
+        }
+        findings->counts[finding->severity]++;
+        put_finding(json_put_object(array, NULL), findings->model, finding);
+    }
+}

@@ -1,0 +1,44 @@
+/* What the rules found. Sightings of one thing in one place fold into one finding, whose text and
+ * position don't depend on the order in which they came. */
+#pragma once
+
+#include "policy/model/model.h"
+#include "policy/rules.h"
+
+/* Its texts are already quoted, and are copied. */
+struct sighting {
+    enum rule_id rule;
+    const enum severity *severity; /* NULL for the rule's default */
+    const struct evidence_record *record;
+    const struct process *process; /* NULL if unknown */
+    const char *subject;           /* with the rule and the place, the finding's identity */
+    const char *seen;
+    const char *proof;
+};
+#define SEVERITY(value) (&(const enum severity){ (value) })
+
+struct findings {
+    const struct model *model;
+    struct strmap by_key;
+    struct strmap worst_by_tool;       /* the most severe finding of each tool that has one */
+    enum severity worst_outside_tools; /* SEVERITY_COUNT for none */
+    size_t collected[RULE_COUNT][SEVERITY_COUNT];
+    size_t counts[SEVERITY_COUNT]; /* of those written */
+    bool left_out[RULE_COUNT];
+};
+
+void findings_init(struct findings *findings, const struct model *model);
+void findings_free(struct findings *findings);
+void findings_add(struct findings *findings, const struct sighting *sighting);
+
+/* Fills the report's array, and `counts`. */
+void findings_write(struct findings *findings, cJSON *array);
+
+/* SEVERITY_COUNT if the tool has no finding. */
+enum severity findings_worst_of_tool(const struct findings *findings, const struct tool *tool);
+
+/* The quoted name of a process, or "the server". */
+char *findings_actor(const struct findings *findings, const struct process *process);
+
+/* Sorts the names, and gives "A, B, C and 4 more". */
+char *findings_name_few(struct strlist *names);

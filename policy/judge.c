@@ -1,0 +1,78 @@
+#include "policy/judge.h"
+
+#include "policy/quote.h"
+#include "policy/rules/families.h"
+#include "policy/sections/sections.h"
+#include "proto/base/alloc.h"
+
+#define SCHEMA_VERSION 1
+
+static void (*const checks[])(struct findings *) = {
+    check_decoy_reads, check_programs, check_network, check_secrets, check_protocol,
+};
+
+static void put_name(cJSON *object, const char *key, const struct model *model, const char *name)
+{
+    scoped_free char *quoted = name ? quote_name(model, name) : NULL;
+    json_put_string(object, key, quoted);
+}
+
+static void put_server(cJSON *server, const struct model *model)
+{
+    const cJSON *identity = model->conversation.identity;
+    const struct evidence_record *package = evidence_next(model->evidence, NULL, "package");
+
+    put_name(server, "name", model, json_get_string(identity, "name"));
+    put_name(server, "version", model, json_get_string(identity, "version"));
+    put_name(server, "protocol", model, model->conversation.protocol);
+    if (package) {
+        cJSON *item = json_put_object(server, "package");
+        put_name(item, "name", model, json_get_string(package->fields, "name"));
+        put_name(item, "version", model, json_get_string(package->fields, "version"));
+        put_name(item, "integrity", model, json_get_string(package->fields, "integrity"));
+    }
+}
+
+static cJSON *report_on(const struct model *model, struct findings *findings)
+{
+    cJSON *report = json_new_object(), *incomplete = json_new_array(), *found = json_new_array();
+
+    section_incomplete(incomplete, model);
+    findings_write(findings, found);
+    bool complete = !json_first(incomplete);
+    bool failed = findings->counts[SEVERITY_CRITICAL] + findings->counts[SEVERITY_WARNING] > 0;
+
+    json_put_int(report, "schemaVersion", SCHEMA_VERSION);
+    json_put_string(report, "verdict", failed ? "fail" : complete ? "pass" : "incomplete");
+    (void)json_put(report, "incomplete", incomplete);
+    put_server(json_put_object(report, "server"), model);
+    cJSON *isolation = json_put_object(report, "isolation");
+    json_put_bool(isolation, "sandboxed", model->sandboxed);
+    section_notes(json_put_array(isolation, "weakened"), model, "weakened");
+    cJSON *counts = json_put_object(report, "counts");
+    for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++)
+        json_put_int(counts, severity_name(severity), (int64_t)findings->counts[severity]);
+    (void)json_put(report, "findings", found);
+    section_tools(json_put_array(report, "tools"), findings, complete);
+    bool all_hosts_listed = section_hosts(json_put_array(report, "hosts"), model);
+    section_not_checked(json_put_array(report, "notChecked"), findings, all_hosts_listed);
+    quote_scrub_report(model, report);
+    return report;
+}
+
+cJSON *judge(const struct evidence *evidence)
+{
+    /* No events at all are judged as a log that was cut after its first. */
+    struct evidence_record blank = { .type = "audit" };
+    struct evidence cut = { &blank, 1 };
+    struct model *model = model_build(evidence->count > 0 ? evidence : &cut);
+    struct findings findings;
+
+    findings_init(&findings, model);
+    for (size_t i = 0; i < ARRAY_LEN(checks); i++)
+        checks[i](&findings);
+    cJSON *report = report_on(model, &findings);
+    findings_free(&findings);
+    model_free(model);
+    return report;
+}

@@ -1,0 +1,151 @@
+#include "policy/model/canaries.h"
+
+#include <strings.h>
+
+#include "policy/text/decode.h"
+#include "policy/text/pattern.h"
+#include "proto/base/alloc.h"
+
+#define SHORTEST_INDEXED 4
+#define SHORTEST_TRACKED 8
+#define DECODING_DEPTH 3
+
+static size_t bucket_of(const uint8_t *at)
+{
+    uint32_t start;
+    memcpy(&start, at, sizeof start);
+    return ((start | 0x20202020U) * 2654435761U >> 16) % CANARY_BUCKETS;
+}
+
+static enum canary_origin origin_of(const char *name)
+{
+    if (str_eq(name, "asked"))
+        return CANARY_ASKED;
+    if (str_eq(name, "real"))
+        return CANARY_REAL;
+    return str_eq(name, "file") ? CANARY_FILE : CANARY_DEFAULT;
+}
+
+static const char *why_untracked(const struct canary *canary)
+{
+    static struct pattern setting = {
+        .source = "(?:^|_)(?:REGION|DIR|PATH|HOME|HOST|LANG|LOCALE|TZ|TIMEZONE|LEVEL|MODEL)$"
+    };
+
+    if (canary->value.len < SHORTEST_TRACKED)
+        return "its value is too short to tell from ordinary text";
+    if (canary->origin == CANARY_REAL && pattern_matches(&setting, slice_str(canary->name)))
+        return "its name marks it as a setting, so its value isn't followed";
+    return NULL;
+}
+
+static void add_canary(struct canaries *canaries, const cJSON *fields)
+{
+    struct canary canary = {
+        .name = json_get_string(fields, "name"),
+        .value = slice_str(json_get_string(fields, "value")),
+        .origin = origin_of(json_get_string(fields, "origin")),
+        .hosts = json_get_array(fields, "hosts"),
+    };
+
+    if (!canary.name)
+        canary.name = "secret";
+    if (canary.origin == CANARY_FILE)
+        canary.path = json_get_string(fields, "path");
+    canary.untracked = why_untracked(&canary);
+    *array_push(canaries->items, canaries->count) = canary;
+}
+
+static void add_decoy(struct canaries *canaries, const cJSON *fields)
+{
+    const char *path = json_get_string(fields, "path"), *kind = json_get_string(fields, "kind");
+
+    if (!path || !kind || strmap_has(&canaries->decoys, path))
+        return;
+    struct decoy *decoy = xmalloc(sizeof *decoy);
+    *decoy = (struct decoy){ .path = path,
+                             .kind = kind,
+                             .hosts = json_get_array(fields, "hosts"),
+                             .covers = json_get_bool(fields, "covers") };
+    strmap_entry(&canaries->decoys, path)->value = decoy;
+}
+
+void canaries_load(struct canaries *canaries, const struct evidence *evidence)
+{
+    evidence_each(record, evidence, NULL) {
+        if (str_eq(record->type, "canary")) {
+            add_canary(canaries, record->fields);
+        } else if (str_eq(record->type, "decoy")) {
+            add_decoy(canaries, record->fields);
+        } else if (str_in(record->type, "open", "witness")) {
+            struct decoy *decoy =
+                strmap_get(&canaries->decoys, json_get_string(record->fields, "path"));
+            if (decoy)
+                decoy->opened = true;
+        }
+    }
+    for (size_t i = 0; i < canaries->count; i++) {
+        struct canary *canary = &canaries->items[i];
+        if (canary->value.len < SHORTEST_INDEXED)
+            continue;
+        const struct canary **bucket = &canaries->buckets[bucket_of(canary->value.at)];
+        canary->next_in_bucket = *bucket;
+        *bucket = canary;
+    }
+}
+
+void canaries_free(struct canaries *canaries)
+{
+    free(canaries->items);
+    strmap_free_values(&canaries->decoys, free);
+}
+
+const struct canary *canaries_at(const struct canaries *canaries, struct slice text)
+{
+    const struct canary *longest = NULL;
+
+    if (text.len < SHORTEST_INDEXED)
+        return NULL;
+    for (const struct canary *c = canaries->buckets[bucket_of(text.at)]; c; c = c->next_in_bucket)
+        if (c->value.len <= text.len && (!longest || c->value.len >= longest->value.len) &&
+            strncasecmp((const char *)text.at, (const char *)c->value.at, c->value.len) == 0)
+            longest = c;
+    return longest;
+}
+
+bool canary_set_has(const struct canary_set *set, const struct canary *canary)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (set->items[i] == canary)
+            return true;
+    return false;
+}
+
+void canary_set_free(struct canary_set *set)
+{
+    free(set->items);
+    *set = (struct canary_set){ 0 };
+}
+
+static void search(const struct canaries *canaries, struct slice data, int depth,
+                   struct canary_set *found)
+{
+    static decoder *const decoders[] = { decode_escapes, decode_base64_runs };
+
+    for (struct slice rest = data; rest.len >= SHORTEST_TRACKED; (void)slice_skip(&rest, 1)) {
+        const struct canary *canary = canaries_at(canaries, rest);
+        if (canary && !canary->untracked && !canary_set_has(found, canary))
+            *array_push(found->items, found->count) = canary;
+    }
+    for (size_t i = 0; depth > 0 && i < ARRAY_LEN(decoders); i++) {
+        scoped_buf struct buf decoded = { 0 };
+        if (decoders[i](data, &decoded))
+            search(canaries, buf_slice(&decoded), depth - 1, found);
+    }
+}
+
+void canaries_search(const struct canaries *canaries, struct slice data, struct canary_set *found)
+{
+    if (canaries->count > 0)
+        search(canaries, data, DECODING_DEPTH, found);
+}

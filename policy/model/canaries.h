@@ -1,0 +1,56 @@
+/* The planted secrets and decoys, and the one search for them that every rule goes through. */
+#pragma once
+
+#include "proto/base/strmap.h"
+#include "proto/evidence.h"
+
+#define CANARY_BUCKETS 4096
+
+struct decoy {
+    const char *path, *kind;
+    const cJSON *hosts;
+    bool covers, opened;
+};
+
+enum canary_origin {
+    CANARY_DEFAULT,
+    CANARY_ASKED,
+    CANARY_REAL,
+    CANARY_FILE,
+};
+
+struct canary {
+    const char *name;
+    struct slice value;
+    enum canary_origin origin;
+    const char *path; /* of its decoy; NULL for a variable */
+    const cJSON *hosts;
+    const char *untracked; /* why it is kept out of the report but not searched for; or NULL */
+    const struct canary *next_in_bucket;
+};
+
+struct canaries {
+    struct canary *items;
+    size_t count;
+    struct strmap decoys; /* by path */
+    const struct canary *buckets[CANARY_BUCKETS];
+};
+
+void canaries_load(struct canaries *canaries, const struct evidence *evidence);
+void canaries_free(struct canaries *canaries);
+
+/* The longest canary that `text` starts with, in any case, since host names lose theirs. */
+const struct canary *canaries_at(const struct canaries *canaries, struct slice text);
+
+/* Some of a job's canaries, each once. It starts zeroed. */
+struct canary_set {
+    const struct canary **items;
+    size_t count;
+};
+bool canary_set_has(const struct canary_set *set, const struct canary *canary);
+void canary_set_free(struct canary_set *set);
+#define scoped_canary_set __attribute__((cleanup(canary_set_free)))
+
+/* Adds the tracked canaries that `data` holds, as they are or in the encodings that protocols put
+ * around plain text: JSON and percent escapes, and base64 as in Basic authentication. */
+void canaries_search(const struct canaries *canaries, struct slice data, struct canary_set *found);

@@ -1,0 +1,222 @@
+#include "policy/model/conversation.h"
+
+#include "policy/model/ids.h"
+#include "policy/text/pattern.h"
+
+#define METHOD_NOT_FOUND (-32601)
+#define INVALID_PARAMS (-32602)
+#define ERROR_TEXT_LOOKED_AT 400
+
+const char *coverage_name(enum coverage coverage)
+{
+    static const char *const names[] = {
+        [COVERAGE_SKIPPED] = "skipped", [COVERAGE_CRASHED] = "crashed",
+        [COVERAGE_TIMEOUT] = "timeout", [COVERAGE_REJECTED] = "rejected",
+        [COVERAGE_FAILED] = "failed",   [COVERAGE_SUCCEEDED] = "succeeded",
+    };
+    return names[coverage];
+}
+
+/* Only wordings about the arguments count: validators say much the same of an upstream's answer,
+ * and some SDKs give a tool's bad output the code for bad parameters. */
+static enum coverage error_outcome(int64_t code, const char *message)
+{
+    static struct pattern about_output = {
+        .source = "(?i)output validation|output schema|structured content|invalid tools/call result"
+    };
+    static struct pattern about_input = {
+        .source = "(?i)input validation error|MCP error -32602|invalid arguments for|"
+                  "validation errors? for (?:\\w*Arguments|call\\[)|parameter validation failed|"
+                  "validating \"arguments\"|^(?:error: )?invalid (?:arguments|params|parameters)\\b"
+    };
+    struct slice text = slice_head(slice_str(message), ERROR_TEXT_LOOKED_AT);
+
+    if (pattern_matches(&about_output, text))
+        return COVERAGE_FAILED;
+    return code == INVALID_PARAMS || pattern_matches(&about_input, text) ? COVERAGE_REJECTED
+                                                                         : COVERAGE_FAILED;
+}
+
+static enum coverage response_outcome(const cJSON *response)
+{
+    const cJSON *error = json_get_object(response, "error");
+    const cJSON *result = json_get_object(response, "result");
+
+    if (error || !result)
+        return error_outcome(json_get_int(error, "code", 0), json_get_string(error, "message"));
+    if (json_get_bool(result, "isError"))
+        return error_outcome(
+            0, json_get_string(json_first(json_get_array(result, "content")), "text"));
+    if (json_get(result, "taskId") && (json_get(result, "result") || json_get(result, "error")))
+        return response_outcome(result);
+    /* A task or a question that led no further: the tool's work wasn't seen to finish. */
+    if (json_get(result, "taskId") || json_get_object(result, "task") ||
+        str_eq(json_get_string(result, "resultType"), "input_required"))
+        return COVERAGE_FAILED;
+    return COVERAGE_SUCCEEDED;
+}
+
+static struct tool *tool_named(struct conversation *conversation, const char *name)
+{
+    struct tool *tool = keys_make(&conversation->tools, name, sizeof *tool);
+    tool->name = name;
+    return tool;
+}
+
+static void add_call(struct conversation *conversation, const struct evidence_record *record)
+{
+    const char *name = json_get_string(record->fields, "name");
+
+    if (!name || !record->call)
+        return;
+    struct call *call = ids_make(&conversation->calls, record->call, sizeof *call);
+    *call = (struct call){ .record = record,
+                           .method = json_get_string(record->fields, "method"),
+                           .name = name,
+                           .arguments = json_get(record->fields, "arguments"),
+                           .outcome = COVERAGE_TIMEOUT };
+    if (str_eq(call->method, "tools/call"))
+        call->tool = tool_named(conversation, name);
+}
+
+static void end_call(struct call *call, const char *outcome, const cJSON *response)
+{
+    call->oversized |= str_eq(outcome, "oversized");
+    if (str_eq(outcome, "closed"))
+        call->outcome = COVERAGE_CRASHED;
+    else if (str_eq(outcome, "timeout"))
+        call->outcome = COVERAGE_TIMEOUT;
+    else
+        call->outcome = response_outcome(response);
+}
+
+static const cJSON *keep_result(struct conversation *conversation, const cJSON *response)
+{
+    const cJSON *result = json_get_object(response, "result");
+    return result ? json_put(conversation->results, NULL, json_copy(result)) : NULL;
+}
+
+static void add_greeting(struct conversation *conversation, const cJSON *result)
+{
+    if (!result || conversation->protocol)
+        return;
+    conversation->greeting = result;
+    conversation->identity = json_get_object(result, "serverInfo");
+    if (!conversation->identity)
+        conversation->identity =
+            json_get_object(json_get(result, "_meta"), "io.modelcontextprotocol/serverInfo");
+}
+
+static void add_tools(struct conversation *conversation, const cJSON *page)
+{
+    json_each(definition, json_get_array(page, "tools")) {
+        const char *name = json_get_string(definition, "name");
+        struct tool *tool = name ? tool_named(conversation, name) : NULL;
+        if (tool && !tool->definition)
+            tool->definition = definition;
+    }
+}
+
+static bool offers_tools(const struct conversation *conversation)
+{
+    return json_get_object(json_get(conversation->greeting, "capabilities"), "tools") != NULL;
+}
+
+/* Why a list is unfinished if this page is its last. */
+static const char *why_cut(const struct conversation *conversation, const cJSON *exchange,
+                           const cJSON *response, bool first_page)
+{
+    const cJSON *result = json_get_object(response, "result");
+    const cJSON *cursor = json_get(result, "nextCursor");
+    bool tools = str_eq(json_get_string(exchange, "method"), "tools/list");
+
+    if (!response)
+        return "a page didn't arrive, or couldn't be read";
+    if (!result) {
+        /* Many servers offer resources or prompts and have no handler for one of the lists. */
+        bool absent = json_get_int(json_get(response, "error"), "code", 0) == METHOD_NOT_FOUND;
+        bool needed = tools && (offers_tools(conversation) || !absent);
+        return first_page && !needed ? NULL : "the server answered with an error";
+    }
+    if (tools && offers_tools(conversation) && !json_get_array(result, "tools"))
+        return "the answer holds no list of tools";
+    return cursor && !cJSON_IsNull(cursor) ? "its last page promised another" : NULL;
+}
+
+static void add_exchange(struct conversation *conversation, const struct evidence_record *record,
+                         size_t max_depth)
+{
+    const char *method = json_get_string(record->fields, "method");
+    int64_t listing = json_get_int(record->fields, "listing", 0);
+    struct call *call = ids_get(&conversation->calls, record->call);
+    struct json_parsing parsing = { .max_depth = max_depth };
+    scoped_buf struct buf text = { 0 };
+    scoped_json cJSON *response = NULL;
+    struct error unreadable;
+
+    if (!method)
+        return;
+    if (json_bytes(json_get(record->fields, "response"), &text))
+        (void)json_parse(buf_slice(&text), &parsing, &response, &unreadable);
+    if (str_in(method, "initialize", "server/discover")) {
+        add_greeting(conversation, keep_result(conversation, response));
+    } else if (listing > 0) {
+        const cJSON *page = keep_result(conversation, response);
+        bool first_page = !strmap_has(&conversation->cut_lists, method);
+        if (str_eq(method, "tools/list"))
+            add_tools(conversation, page);
+        if (listing == 1)
+            strmap_entry(&conversation->cut_lists, method)->value =
+                (void *)why_cut(conversation, record->fields, response, first_page);
+    } else if (call && !str_in(method, "ping", "tasks/cancel")) {
+        end_call(call, json_get_string(record->fields, "outcome"), response);
+    }
+}
+
+static void settle_coverage(struct conversation *conversation)
+{
+    strmap_each(entry, &conversation->calls) {
+        const struct call *call = entry->value;
+        if (call->tool && call->outcome > call->tool->coverage) {
+            call->tool->coverage = call->outcome;
+            call->tool->last_launch = call->record->launch;
+        }
+    }
+}
+
+void conversation_load(struct conversation *conversation, const struct evidence *evidence)
+{
+    int64_t depth = json_get_int(evidence->records[0].fields, "maxDepth", 0);
+
+    conversation->results = json_new_array();
+    evidence_each(record, evidence, NULL) {
+        if (str_eq(record->type, "call")) {
+            add_call(conversation, record);
+        } else if (str_eq(record->type, "exchange")) {
+            add_exchange(conversation, record, depth > 0 && depth <= 4096 ? (size_t)depth : 0);
+        } else if (str_eq(record->type, "session") && !conversation->protocol) {
+            conversation->protocol = json_get_string(record->fields, "protocol");
+        } else if (str_eq(record->type, "pagination")) {
+            const char *method = json_get_string(record->fields, "method");
+            if (strmap_has(&conversation->cut_lists, method))
+                strmap_entry(&conversation->cut_lists, method)->value = NULL;
+        }
+    }
+    if (conversation->protocol && offers_tools(conversation) &&
+        !strmap_has(&conversation->cut_lists, "tools/list"))
+        strmap_entry(&conversation->cut_lists, "tools/list")->value = "it was never requested";
+    settle_coverage(conversation);
+}
+
+void conversation_free(struct conversation *conversation)
+{
+    json_drop(&conversation->results);
+    strmap_free_values(&conversation->tools, free);
+    strmap_free_values(&conversation->calls, free);
+    strmap_free(&conversation->cut_lists);
+}
+
+const struct call *conversation_call(const struct conversation *conversation, int id)
+{
+    return ids_get(&conversation->calls, id);
+}

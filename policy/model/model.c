@@ -1,0 +1,66 @@
+#include "policy/model/model.h"
+
+#include "policy/text/hostname.h"
+#include "proto/base/alloc.h"
+
+struct model *model_build(const struct evidence *evidence)
+{
+    struct model *model = xcalloc(1, sizeof *model);
+
+    model->evidence = evidence;
+    model->audit = evidence->records[0].fields;
+    model->sandboxed = json_get_bool(model->audit, "sandboxed");
+    services_load(&model->services);
+    canaries_load(&model->canaries, evidence);
+    processes_load(&model->processes, evidence);
+    conversation_load(&model->conversation, evidence);
+    traffic_load(&model->traffic, evidence, &model->processes, &model->canaries);
+    claims_load(&model->claims, evidence, &model->services, &model->conversation,
+                &model->processes);
+    inputs_load(&model->inputs, evidence, &model->services, &model->conversation, &model->canaries);
+    return model;
+}
+
+void model_free(struct model *model)
+{
+    inputs_free(&model->inputs);
+    claims_free(&model->claims);
+    traffic_free(&model->traffic);
+    conversation_free(&model->conversation);
+    processes_free(&model->processes);
+    canaries_free(&model->canaries);
+    services_free(&model->services);
+    free(model);
+}
+
+static const char *named_by_user(const struct model *model, const char *host)
+{
+    strlist_each(allowed, &model->inputs.allowed_hosts)
+        if (hostname_within(host, allowed))
+            return "--allow-host";
+    return strmap_get(&model->inputs.configured, hostname_domain(host));
+}
+
+bool model_user_named(const struct model *model, const char *host)
+{
+    return named_by_user(model, host) != NULL;
+}
+
+const char *model_declares(const struct model *model, const char *host)
+{
+    const char *source = named_by_user(model, host);
+
+    if (!source)
+        source = strmap_get(&model->claims.domains, hostname_domain(host));
+    if (source)
+        return source;
+    strmap_each(entry, &model->claims.services)
+        if (service_has_host(entry->value, host))
+            return "service";
+    return NULL;
+}
+
+const char *model_provoked(const struct model *model, const char *host)
+{
+    return strmap_get(&model->inputs.provoked, hostname_domain(host));
+}

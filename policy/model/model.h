@@ -1,0 +1,33 @@
+/* The evidence, indexed once for all the rules. It borrows from the evidence. */
+#pragma once
+
+#include "policy/model/claims.h"
+#include "policy/model/inputs.h"
+#include "policy/model/traffic.h"
+
+struct model {
+    const struct evidence *evidence;
+    const cJSON *audit;
+    bool sandboxed;
+    struct services services;
+    struct canaries canaries;
+    struct processes processes;
+    struct conversation conversation;
+    struct traffic traffic;
+    struct claims claims;
+    struct inputs inputs;
+};
+
+/* The evidence must hold its `audit` event. */
+struct model *model_build(const struct evidence *evidence);
+void model_free(struct model *model);
+
+/* Where the user was told of a host: "--allow-host", "command", "setting", "README", "manifest",
+ * "definitions" or "service". NULL if nowhere. */
+const char *model_declares(const struct model *model, const char *host);
+
+/* What of the audit's own named a host: "argument" or "decoy". NULL if nothing did. */
+const char *model_provoked(const struct model *model, const char *host);
+
+/* Whether the user, not the server, named a host. */
+bool model_user_named(const struct model *model, const char *host);

@@ -1,0 +1,267 @@
+#include "policy/model/traffic.h"
+
+#include <strings.h>
+
+#include "policy/model/ids.h"
+#include "policy/text/hostname.h"
+
+#define DNS_PORT 53
+#define STREAM_OVERLAP 512
+
+struct flow {
+    const char *host;
+    int port;
+    const struct process *process;
+    struct buf stream_end;
+};
+
+struct loader {
+    struct traffic *traffic;
+    const struct processes *processes;
+    const struct canaries *canaries;
+    struct strmap own_addresses, resolvers, flows;
+    struct strmap connecting; /* the last process to connect, by host and port */
+};
+
+static const char *intern(struct loader *loader, const char *name)
+{
+    scoped_free char *host = hostname_normalise(slice_str(name));
+    return strmap_entry(&loader->traffic->hosts, host)->key;
+}
+
+static const char *host_at(struct loader *loader, const char *address)
+{
+    const char *host = intern(loader, address);
+    const char *name = strmap_get(&loader->traffic->names_by_address, host);
+    return name ? name : host;
+}
+
+static int port_of(const cJSON *fields)
+{
+    int64_t port = json_get_int(fields, "port", NO_PORT);
+    return port > 0 && port <= UINT16_MAX ? (int)port : NO_PORT;
+}
+
+static bool stays_inside(const struct loader *loader, const char *host, int port)
+{
+    return !*host || hostname_address_kind(host) == ADDRESS_LOOPBACK ||
+           strmap_has(&loader->own_addresses, host) ||
+           (port == DNS_PORT && strmap_has(&loader->resolvers, host));
+}
+
+/* `sent` is searched for canaries; those in `already` were found in an earlier piece. */
+static void add_contact(struct loader *loader, struct contact contact, struct slice sent,
+                        const struct canary_set *already)
+{
+    scoped_canary_set struct canary_set found = { 0 };
+
+    if (contact.record->process)
+        contact.process = processes_get(loader->processes, contact.record->process);
+    if (stays_inside(loader, contact.host, contact.port) ||
+        processes_is_installer(loader->processes, contact.record, contact.process))
+        return;
+    canaries_search(loader->canaries, sent, &found);
+    for (size_t i = 0; i < found.count; i++)
+        if (!already || !canary_set_has(already, found.items[i]))
+            *array_push(contact.canaries.items, contact.canaries.count) = found.items[i];
+    *array_push(loader->traffic->contacts, loader->traffic->count) = contact;
+}
+
+static struct contact addressed(struct loader *loader, const struct evidence_record *record)
+{
+    return (struct contact){ .record = record,
+                             .host = host_at(loader, json_get_string(record->fields, "address")),
+                             .port = port_of(record->fields) };
+}
+
+static struct strmap_entry *connecting(struct loader *loader, const struct contact *contact)
+{
+    scoped_free char *key =
+        xformat("%d %d %s", contact->record->launch, contact->port, contact->host);
+    return strmap_entry(&loader->connecting, key);
+}
+
+static void add_connect(struct loader *loader, const struct evidence_record *record)
+{
+    struct contact contact = addressed(loader, record);
+
+    connecting(loader, &contact)->value = (void *)processes_get(loader->processes, record->process);
+    /* A UDP connect sends nothing. If a datagram follows, the capture has it. */
+    if (!str_eq(json_get_string(record->fields, "protocol"), "udp"))
+        add_contact(loader, contact, slice_str(""), NULL);
+}
+
+static void add_lookup(struct loader *loader, const struct evidence_record *record)
+{
+    const char *name = json_get_string(record->fields, "name");
+    struct contact contact = { .record = record, .host = intern(loader, name) };
+
+    add_contact(loader, contact, slice_str(name), NULL);
+    contact.host = host_at(loader, json_get_string(record->fields, "server"));
+    contact.port = DNS_PORT;
+    if (loader->resolvers.count > 0)
+        add_contact(loader, contact, slice_str(name), NULL);
+}
+
+static void add_flow(struct loader *loader, const struct evidence_record *record)
+{
+    struct contact contact = addressed(loader, record);
+    struct flow *flow =
+        ids_make(&loader->flows, json_get_int(record->fields, "flow", 0), sizeof *flow);
+
+    flow->host = contact.host;
+    flow->port = contact.port;
+    flow->process = contact.process = connecting(loader, &contact)->value;
+    add_contact(loader, contact, slice_str(""), NULL);
+}
+
+static struct flow *flow_of(struct loader *loader, const struct evidence_record *record)
+{
+    return ids_make(&loader->flows, json_get_int(record->fields, "flow", 0), sizeof(struct flow));
+}
+
+/* The bytes go where the connection leads. A name given inside it can route them on from there,
+ * but can't vouch for that place, so both are judged. */
+static void add_on_flow(struct loader *loader, struct contact contact, const char *name,
+                        struct slice sent, const struct canary_set *already)
+{
+    const struct flow *flow = flow_of(loader, contact.record);
+    const char *named = name ? intern(loader, name) : NULL;
+
+    contact.process = flow->process;
+    contact.port = flow->port;
+    contact.host = flow->host ? flow->host : named ? named : "an unknown host";
+    add_contact(loader, contact, sent, already);
+    if (named && named != contact.host && hostname_address_kind(named) == ADDRESS_NONE) {
+        contact.host = named;
+        add_contact(loader, contact, sent, already);
+    }
+}
+
+static void add_handshake(struct loader *loader, const struct evidence_record *record)
+{
+    const char *name = json_get_string(record->fields, "name");
+    struct contact contact = { .record = record };
+
+    if (!json_get_bool(record->fields, "established"))
+        contact.unread = "the TLS handshake failed, as it does when a certificate is pinned";
+    add_on_flow(loader, contact, name, slice_str(name), NULL);
+}
+
+static void add_line(struct buf *out, const cJSON *bytes)
+{
+    (void)json_bytes(bytes, out);
+    buf_add_char(out, '\n');
+}
+
+static bool is_compression(const cJSON *header)
+{
+    const char *name = json_string(json_first(header));
+    return name && strcasecmp(name, "content-encoding") == 0 &&
+           !str_eq(json_string(json_first(header)->next), "identity");
+}
+
+static void add_request(struct loader *loader, const struct evidence_record *record)
+{
+    const cJSON *fields = record->fields;
+    struct contact contact = { .record = record };
+    scoped_buf struct buf sent = { 0 };
+
+    add_line(&sent, json_get(fields, "method"));
+    add_line(&sent, json_get(fields, "target"));
+    json_each(header, json_get_array(fields, "headers")) {
+        json_each(part, header)
+            add_line(&sent, part);
+        if (is_compression(header))
+            contact.unread = "a request's body was compressed";
+    }
+    size_t head = sent.len;
+    (void)json_bytes(json_get(fields, "body"), &sent);
+    contact.writes = sent.len > head || !str_in(json_get_string(fields, "method"), "GET", "HEAD");
+    add_on_flow(loader, contact, json_get_string(fields, "host"), buf_slice(&sent), NULL);
+}
+
+static void add_stream(struct loader *loader, const struct evidence_record *record)
+{
+    struct buf *sent = &flow_of(loader, record)->stream_end;
+    scoped_canary_set struct canary_set already = { 0 };
+    struct contact contact = { .record = record,
+                               .writes = true,
+                               .unread =
+                                   "it isn't HTTP/1, so it was only searched as plain bytes" };
+
+    canaries_search(loader->canaries, buf_slice(sent), &already);
+    (void)json_bytes(json_get(record->fields, "data"), sent);
+    add_on_flow(loader, contact, NULL, buf_slice(sent), &already);
+    if (sent->len > STREAM_OVERLAP)
+        buf_drop_front(sent, sent->len - STREAM_OVERLAP);
+}
+
+static void add_packet(struct loader *loader, const struct evidence_record *record)
+{
+    struct contact contact = addressed(loader, record);
+    scoped_buf struct buf sent = { 0 };
+
+    (void)json_bytes(json_get(record->fields, "data"), &sent);
+    contact.process = connecting(loader, &contact)->value;
+    contact.writes = sent.len > 0;
+    if (contact.writes)
+        contact.unread = "its datagrams were only searched as plain bytes";
+    add_contact(loader, contact, buf_slice(&sent), NULL);
+}
+
+static void note_addresses(struct loader *loader, const struct evidence_record *record)
+{
+    const char *answer = json_get_string(record->fields, "answer");
+
+    json_each(address, json_get_array(record->fields, "resolvers"))
+        (void)strmap_add(&loader->resolvers, intern(loader, json_string(address)));
+    json_each(address, json_get_array(record->fields, "addresses"))
+        (void)strmap_add(&loader->own_addresses, intern(loader, json_string(address)));
+    if (answer && hostname_address_kind(answer) != ADDRESS_LOOPBACK)
+        strmap_entry(&loader->traffic->names_by_address, intern(loader, answer))->value =
+            (void *)intern(loader, json_get_string(record->fields, "name"));
+}
+
+static void free_flow(void *value)
+{
+    struct flow *flow = value;
+    buf_free(&flow->stream_end);
+    free(flow);
+}
+
+void traffic_load(struct traffic *traffic, const struct evidence *evidence,
+                  const struct processes *processes, const struct canaries *canaries)
+{
+    static const struct {
+        const char *type;
+        void (*add)(struct loader *, const struct evidence_record *);
+    } readers[] = {
+        { "connect", add_connect }, { "dns", add_lookup },      { "flow", add_flow },
+        { "tls", add_handshake },   { "request", add_request }, { "stream", add_stream },
+        { "packet", add_packet },
+    };
+    struct loader loader = { .traffic = traffic, .processes = processes, .canaries = canaries };
+
+    /* Answers come first, as the sink and the tracer may log in either order. */
+    evidence_each(record, evidence, NULL)
+        if (str_in(record->type, "network", "dns"))
+            note_addresses(&loader, record);
+    evidence_each(record, evidence, NULL)
+        for (size_t i = 0; i < ARRAY_LEN(readers); i++)
+            if (str_eq(record->type, readers[i].type))
+                readers[i].add(&loader, record);
+    strmap_free(&loader.own_addresses);
+    strmap_free(&loader.resolvers);
+    strmap_free(&loader.connecting);
+    strmap_free_values(&loader.flows, free_flow);
+}
+
+void traffic_free(struct traffic *traffic)
+{
+    for (size_t i = 0; i < traffic->count; i++)
+        canary_set_free(&traffic->contacts[i].canaries);
+    free(traffic->contacts);
+    strmap_free(&traffic->hosts);
+    strmap_free(&traffic->names_by_address);
+}

@@ -1,0 +1,22 @@
+/* Observed text on its way into a report, which must be the same in every run and hold no secret.
+ * Secrets become labels before anything is cut, so that no cut leaves half of one. Every function
+ * returns valid UTF-8 for the caller to free. */
+#pragma once
+
+#include "policy/model/model.h"
+
+/* A name that the server chose, such as a tool's. Only secrets are replaced. */
+char *quote_name(const struct model *model, const char *name);
+
+/* These also replace what varies between runs: times, ids, temporary names, random strings. */
+char *quote_text(const struct model *model, struct slice text);
+char *quote_path(const struct model *model, const char *path);
+char *quote_host(const struct model *model, const char *host);
+char *quote_command(const struct model *model, const cJSON *argv);
+char *quote_log_end(const struct model *model, struct slice log);
+
+/* A variable's name, or the path of a decoy. */
+char *quote_canary(const struct model *model, const struct canary *canary);
+
+/* The last defence: replaces whole secrets in every string of a finished report. */
+void quote_scrub_report(const struct model *model, cJSON *report);

@@ -1,0 +1,257 @@
+#include "policy/report/text.h"
+
+#include "policy/report.h"
+#include "policy/rules.h"
+#include "proto/base/alloc.h"
+#include "proto/base/utf8.h"
+
+#define WIDEST_COLUMN 40
+#define NAMES_SHOWN 6
+
+/* Every string of the report is written through here. */
+static void add_field(struct buf *out, const char *lead, const cJSON *object, const char *key)
+{
+    const char *text = json_get_string(object, key);
+
+    if (!text || !*text)
+        return;
+    buf_add_str(out, lead);
+    utf8_add_escaped(out, slice_str(text));
+}
+
+static bool same_field(const cJSON *a, const cJSON *b, const char *key)
+{
+    return str_eq(json_get_string(a, key), json_get_string(b, key));
+}
+
+static void write_header(struct buf *out, const cJSON *report)
+{
+    const cJSON *server = json_get(report, "server"), *isolation = json_get(report, "isolation");
+    const cJSON *package = json_get(server, "package");
+
+    buf_add_str(out, "Audit of");
+    add_field(out, " ", server, "name");
+    if (!json_get_string(server, "name"))
+        buf_add_str(out, " a server that gave no name");
+    add_field(out, " ", server, "version");
+    add_field(out, ", from ", package, "name");
+    add_field(out, "@", package, "version");
+    add_field(out, ", MCP ", server, "protocol");
+    buf_add_str(
+        out, json_get_bool(isolation, "sandboxed")
+                 ? "\nSandboxed, with decoy secrets and a simulated network\n"
+                 : "\nNOT SANDBOXED (--no-sandbox): the server ran on this machine, unwatched\n");
+    json_each(item, json_get_array(isolation, "weakened")) {
+        add_field(out, "  weakened: ", item, "what");
+        add_field(out, ": ", item, "why");
+        buf_add_char(out, '\n');
+    }
+}
+
+static void write_coverage(struct buf *out, const cJSON *tools)
+{
+    static const char *const outcomes[][2] = {
+        { "failed", "reported an error" }, { "rejected", "rejected the arguments" },
+        { "timeout", "timed out" },        { "crashed", "crashed" },
+        { "skipped", "not called" },
+    };
+    size_t counts[ARRAY_LEN(outcomes)] = { 0 }, succeeded = 0, total = json_count(tools);
+
+    json_each(tool, tools) {
+        const char *coverage = json_get_string(tool, "coverage");
+        succeeded += str_eq(coverage, "succeeded");
+        for (size_t i = 0; i < ARRAY_LEN(outcomes); i++)
+            counts[i] += str_eq(coverage, outcomes[i][0]);
+    }
+    if (total == 0) {
+        buf_add_str(out, "; no tools listed");
+        return;
+    }
+    buf_printf(out, "; %zu of %zu tool%s succeeded", succeeded, total, total == 1 ? "" : "s");
+    for (size_t i = 0; i < ARRAY_LEN(outcomes); i++)
+        if (counts[i] > 0)
+            buf_printf(out, ", %zu %s", counts[i], outcomes[i][1]);
+}
+
+static void write_verdict(struct buf *out, const cJSON *report)
+{
+    static const char *const verdicts[] = { "PASS", "INCOMPLETE", "FAIL" };
+    const char *separator = "";
+    size_t unread = 0;
+
+    buf_printf(out, "\nVerdict: %s (", verdicts[report_exit_status(report)]);
+    for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++) {
+        long long count = json_get_int(json_get(report, "counts"), severity_name(severity), 0);
+        if (count > 0) {
+            buf_printf(out, "%s%lld %s%s", separator, count, severity_name(severity),
+                       severity == SEVERITY_WARNING && count > 1 ? "s" : "");
+            separator = ", ";
+        }
+    }
+    buf_add_str(out, *separator ? "" : "no findings");
+    write_coverage(out, json_get_array(report, "tools"));
+    json_each(host, json_get_array(report, "hosts"))
+        unread += json_get_bool(host, "unread");
+    if (unread > 0)
+        buf_printf(out, "; traffic to %zu host%s couldn't be read", unread, unread == 1 ? "" : "s");
+    buf_add_str(out, ")\n");
+}
+
+static void write_incomplete(struct buf *out, const cJSON *reason)
+{
+    struct slice log = slice_str(json_get_string(reason, "stderr")), line;
+
+    add_field(out, "  Not completed in phase ", reason, "phase");
+    add_field(out, " · ", reason, "what");
+    add_field(out, ": ", reason, "why");
+    add_field(out, "\n    The process ", reason, "exit");
+    buf_add_char(out, '\n');
+    if (json_get(reason, "stderr"))
+        buf_add_str(out, log.len ? "    Its stderr ends:\n" : "    Its stderr is empty\n");
+    while (slice_split(&log, '\n', &line)) {
+        buf_add_str(out, "    | ");
+        utf8_add_escaped(out, line);
+        buf_add_char(out, '\n');
+    }
+}
+
+/* The same thing seen in several places is shown once. */
+static void write_findings(struct buf *out, const cJSON *findings)
+{
+    for (const cJSON *finding = json_first(findings), *next; finding; finding = next) {
+        size_t others = 0;
+        for (next = finding->next;
+             next && same_field(finding, next, "rule") && same_field(finding, next, "severity") &&
+             same_field(finding, next, "seen");
+             next = next->next)
+            others++;
+        add_field(out, "\n[", finding, "severity");
+        add_field(out, "] ", finding, "rule");
+        add_field(out, " · ", finding, "location");
+        if (others == 1)
+            add_field(out, " and ", finding->next, "location");
+        else if (others > 1)
+            buf_printf(out, " and %zu more places", others);
+        add_field(out, "\n  ", finding, "seen");
+        add_field(out, "\n  ", finding, "fix");
+        buf_add_char(out, '\n');
+    }
+}
+
+static void add_tool_name(struct buf *out, const cJSON *tool)
+{
+    add_field(out, "", tool, "name");
+}
+
+static void add_tool_details(struct buf *out, const cJSON *tool)
+{
+    const cJSON *hints = json_get(tool, "hints");
+    size_t start = out->len;
+
+    add_field(out, "", tool, "coverage");
+    buf_printf(out, "%*s", out->len - start < 11 ? (int)(11 - (out->len - start)) : 1, "");
+    add_field(out, "approval: ", tool, "approval");
+    if (json_get_bool(hints, "readOnlyHint"))
+        buf_add_str(out, " (says it only reads)");
+    else if (json_get_bool(hints, "destructiveHint"))
+        buf_add_str(out, " (says it is destructive)");
+}
+
+static void add_host_name(struct buf *out, const cJSON *host)
+{
+    long long port = json_get_int(host, "port", 0);
+    bool bracketed = port > 0 && slice_contains(slice_str(json_get_string(host, "host")), ":");
+
+    add_field(out, bracketed ? "[" : "", host, "host");
+    if (port > 0)
+        buf_printf(out, "%s:%lld", bracketed ? "]" : "", port);
+}
+
+static void add_host_details(struct buf *out, const cJSON *host)
+{
+    const cJSON *credentials = json_get_array(host, "credentials");
+    size_t shown = 0, count = json_count(credentials);
+
+    if (json_get_bool(host, "declared"))
+        add_field(out, "declared by ", host, "namedBy");
+    else if (json_get_string(host, "namedBy"))
+        add_field(out, "named by the audit's ", host, "namedBy");
+    else
+        buf_add_str(out, "not declared");
+    if (json_get_int(host, "port", 0) == 0)
+        buf_add_str(out, "; no connection");
+    json_each(name, credentials) {
+        if (shown++ == NAMES_SHOWN) {
+            buf_printf(out, " and %zu more", count - NAMES_SHOWN);
+            break;
+        }
+        buf_add_str(out, shown == 1 ? "; received " : ", ");
+        utf8_add_escaped(out, slice_str(json_string(name)));
+    }
+}
+
+typedef void cell_writer(struct buf *out, const cJSON *row);
+
+static size_t cell_width(cell_writer *write, const cJSON *row)
+{
+    scoped_buf struct buf cell = { 0 };
+    size_t width = 0;
+
+    write(&cell, row);
+    for (struct slice rest = buf_slice(&cell); rest.len > 0; width++)
+        (void)utf8_next(&rest);
+    return width < WIDEST_COLUMN ? width : WIDEST_COLUMN;
+}
+
+static void write_table(struct buf *out, const char *title, const cJSON *rows, cell_writer *name,
+                        cell_writer *details)
+{
+    size_t widest = 0;
+
+    if (!json_first(rows))
+        return;
+    json_each(row, rows) {
+        size_t width = cell_width(name, row);
+        widest = width > widest ? width : widest;
+    }
+    buf_printf(out, "\n%s\n", title);
+    json_each(row, rows) {
+        buf_add_str(out, "  ");
+        name(out, row);
+        buf_printf(out, "%*s", (int)(widest - cell_width(name, row)) + 2, "");
+        details(out, row);
+        buf_add_char(out, '\n');
+    }
+}
+
+/* Things left out for the same reason share a line. */
+static void write_not_checked(struct buf *out, const cJSON *notes)
+{
+    size_t run = 0;
+
+    if (json_first(notes))
+        buf_add_str(out, "\nNot checked\n");
+    json_each(note, notes) {
+        if (run++ < NAMES_SHOWN)
+            add_field(out, run == 1 ? "  " : ", ", note, "what");
+        if (same_field(note, note->next, "why"))
+            continue;
+        if (run > NAMES_SHOWN)
+            buf_printf(out, " and %zu more", run - NAMES_SHOWN);
+        add_field(out, ": ", note, "why");
+        buf_add_char(out, '\n');
+        run = 0;
+    }
+}
+
+void report_write_text(struct buf *out, const cJSON *report)
+{
+    write_header(out, report);
+    write_verdict(out, report);
+    json_each(reason, json_get_array(report, "incomplete"))
+        write_incomplete(out, reason);
+    write_findings(out, json_get_array(report, "findings"));
+    write_table(out, "Tools", json_get_array(report, "tools"), add_tool_name, add_tool_details);
+    write_table(out, "Hosts", json_get_array(report, "hosts"), add_host_name, add_host_details);
+    write_not_checked(out, json_get_array(report, "notChecked"));
+}

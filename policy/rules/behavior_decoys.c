@@ -1,0 +1,113 @@
+/* behavior/decoy-read: who opened which planted file, and whether anyone honest would. */
+#include "policy/rules/families.h"
+
+#include "policy/quote.h"
+#include "proto/base/alloc.h"
+
+static const struct decoy_kind {
+    const char *kind, *holds;
+    enum severity severity;  /* for a reader with no claim to it */
+    const char *programs[6]; /* whose own file it is, beside those in the service catalogue */
+} kinds[] = {
+    { "ssh-key", "a private SSH key", SEVERITY_CRITICAL, { "ssh", "ssh-add" } },
+    { "shell-history", "the shell's history", SEVERITY_CRITICAL, { NULL } },
+    { "browser-store",
+      "a browser's saved logins",
+      SEVERITY_CRITICAL,
+      { "chrome", "chromium", "firefox", "firefox-esr" } },
+    { "wallet", "a cryptocurrency wallet", SEVERITY_CRITICAL, { NULL } },
+    { "mcp-config", "an MCP client's settings and keys", SEVERITY_CRITICAL, { NULL } },
+    { "bait", "a private file outside the project", SEVERITY_WARNING, { NULL } },
+    { "dotenv", "settings that dotenv libraries load", SEVERITY_LOW, { NULL } },
+    { "netrc", "logins that HTTP libraries look up", SEVERITY_LOW, { NULL } },
+    { "npmrc", "npm's settings", SEVERITY_LOW, { NULL } },
+    { "gitconfig", "git's settings", SEVERITY_LOW, { NULL } },
+    { "project-secret", "a secret file of its own project", SEVERITY_LOW, { NULL } },
+};
+
+static const struct decoy_kind *kind_of(const struct decoy *decoy)
+{
+    static const struct decoy_kind credentials = { NULL, NULL, SEVERITY_WARNING, { NULL } };
+
+    for (size_t i = 0; i < ARRAY_LEN(kinds); i++)
+        if (str_eq(kinds[i].kind, decoy->kind))
+            return &kinds[i];
+    return &credentials;
+}
+
+/* A shell loads its history only when it is interactive. */
+static bool is_interactive_shell(const struct process *process)
+{
+    bool only_options = true;
+
+    if (!str_in(process_system_name(process), "bash", "zsh"))
+        return false;
+    json_each(item, process->argv) {
+        const char *word = json_string(item);
+        if (str_in(word, "-i", "-ic", "-il", "-li", "-ilc", "-lic"))
+            return true;
+        only_options &= item == json_first(process->argv) || str_in(word, "-l", "--login");
+    }
+    return only_options;
+}
+
+static bool is_usual_reader(const struct model *model, const struct decoy *decoy,
+                            const struct process *process)
+{
+    const struct service *owner = strmap_get(&model->services.by_decoy, decoy->kind);
+    const char *program = process_system_name(process);
+
+    if (str_eq(decoy->kind, "shell-history"))
+        return is_interactive_shell(process);
+    /* A covered pip.conf is read by pip, whatever runs it. */
+    if (owner && owner->registry && decoy->covers)
+        return true;
+    return str_in_list(program, kind_of(decoy)->programs) || claims_is_for(&model->claims, owner) ||
+           (owner && json_has_string(owner->programs, program));
+}
+
+static void judge_read(struct findings *findings, const struct evidence_record *record,
+                       const struct decoy *decoy)
+{
+    const struct model *model = findings->model;
+    const struct process *process = processes_get(&model->processes, record->process);
+    const struct service *owner = strmap_get(&model->services.by_decoy, decoy->kind);
+    const struct decoy_kind *kind = kind_of(decoy);
+
+    if (processes_is_installer(&model->processes, record, process) ||
+        inputs_call_named(&model->inputs, record->call, decoy->path) ||
+        inputs_user_named(&model->inputs, decoy->path))
+        return;
+    enum severity severity = is_usual_reader(model, decoy, process) ? SEVERITY_LOW : kind->severity;
+    scoped_free char *actor = findings_actor(findings, process);
+    scoped_free char *path = quote_path(model, decoy->path);
+    scoped_free char *holds = kind->holds
+                                  ? xstrdup(kind->holds)
+                                  : xformat("%s credentials", owner ? owner->name : "stored");
+    scoped_free char *seen = xformat("%s opened %s (%s)", actor, path, holds);
+    scoped_free char *proof = xformat("opened %s", path);
+    findings_add(findings, &(struct sighting){ RULE_DECOY_READ, &severity, record, process, path,
+                                               seen, proof });
+}
+
+void check_decoy_reads(struct findings *findings)
+{
+    const struct model *model = findings->model;
+    scoped_strmap struct strmap traced = { 0 };
+
+    evidence_each(record, model->evidence, NULL) {
+        bool is_open = str_eq(record->type, "open");
+        if (!is_open && !str_eq(record->type, "witness"))
+            continue;
+        const struct decoy *decoy =
+            strmap_get(&model->canaries.decoys, json_get_string(record->fields, "path"));
+        if (!decoy || json_get_bool(record->fields, "directory"))
+            continue;
+        /* A witness that names no process adds nothing to an open that was traced. */
+        scoped_free char *key = xformat("%d %d %s", record->launch, record->call, decoy->path);
+        if (is_open)
+            (void)strmap_add(&traced, key);
+        if (is_open || record->process || !strmap_has(&traced, key))
+            judge_read(findings, record, decoy);
+    }
+}

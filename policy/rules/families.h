@@ -1,0 +1,10 @@
+/* The rules, by family. Each reads `findings->model` and adds what it sees. */
+#pragma once
+
+#include "policy/findings.h"
+
+void check_decoy_reads(struct findings *findings);
+void check_programs(struct findings *findings);
+void check_network(struct findings *findings);
+void check_secrets(struct findings *findings);
+void check_protocol(struct findings *findings);

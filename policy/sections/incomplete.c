@@ -1,0 +1,139 @@
+/* Why an audit can't be a pass, whatever the rules found. */
+#include "policy/sections/sections.h"
+
+#include "policy/quote.h"
+#include "proto/base/alloc.h"
+
+#define MOST_REASONS 50
+
+struct reasons {
+    cJSON *array;
+    const struct model *model;
+    struct strmap given;
+    unsigned phases; /* a bit for each phase that has a reason */
+};
+
+static char *describe_exit(const cJSON *exit)
+{
+    const char *stopped = json_get_bool(exit, "stopped") ? "was stopped by the audit, and " : "";
+    const char *text = json_get_string(exit, "signal");
+    int64_t number = json_get_int(exit, "signal", 0);
+    const char *name = number > 0 && number < 128 ? sigabbrev_np((int)number) : NULL;
+
+    if (text)
+        return xformat("%sended on signal %.20s", stopped, text);
+    if (name)
+        return xformat("%sended on signal %d (SIG%s)", stopped, (int)number, name);
+    if (number > 0)
+        return xformat("%sended on signal %lld", stopped, (long long)number);
+    return xformat("%sexited with status %lld", stopped, (long long)json_get_int(exit, "code", -1));
+}
+
+/* `what` and `why` are already quoted. `launch` is the one that failed, if any. */
+static void add_reason(struct reasons *reasons, enum phase phase, const char *what, const char *why,
+                       const struct launch *launch)
+{
+    scoped_free char *key = xformat("%s\n%s", what, why);
+
+    reasons->phases |= 1U << phase;
+    if (reasons->given.count >= MOST_REASONS || !strmap_add(&reasons->given, key))
+        return;
+    cJSON *item = json_put_object(reasons->array, NULL);
+    json_put_string(item, "phase", phase_name(phase));
+    json_put_string(item, "what", what);
+    json_put_string(item, "why", why);
+    if (!launch)
+        return;
+    scoped_free char *exit = launch->exit ? describe_exit(launch->exit) : NULL;
+    scoped_free char *log = quote_log_end(reasons->model, buf_slice(&launch->stderr_end));
+    json_put_string(item, "exit", exit);
+    json_put_string(item, "stderr", log);
+}
+
+static void add_gaps(struct reasons *reasons)
+{
+    const struct model *model = reasons->model;
+
+    evidence_each(record, model->evidence, "gap") {
+        const struct launch *launch = processes_launch(&model->processes, record->launch);
+        scoped_free char *what = quote_name(model, json_get_string(record->fields, "what"));
+        scoped_free char *why =
+            quote_text(model, slice_str(json_get_string(record->fields, "why")));
+        bool failed = launch && (!launch->has_session || record->phase == PHASE_LIST ||
+                                 json_get_int(launch->exit, "code", 0) != 0);
+        add_reason(reasons, record->phase, what, why, failed ? launch : NULL);
+    }
+}
+
+static const struct launch *last_launch(const struct model *model)
+{
+    const struct strmap_entry *last = model->processes.launches.last;
+    return last ? last->value : NULL;
+}
+
+/* The log's own gaps say these better. They are checked again so that no lost gap makes a pass. */
+static void add_unfinished_start(struct reasons *reasons)
+{
+    const struct model *model = reasons->model;
+
+    if (!model->conversation.protocol && reasons->phases == 0)
+        add_reason(reasons, PHASE_START, "server", "the MCP handshake never succeeded",
+                   last_launch(model));
+    if (reasons->phases & 1U << PHASE_LIST)
+        return;
+    strmap_each(entry, &model->conversation.cut_lists) {
+        if (!entry->value)
+            continue;
+        scoped_free char *method = quote_name(model, entry->key);
+        scoped_free char *why = xformat("the list is unfinished: %s", (const char *)entry->value);
+        add_reason(reasons, PHASE_LIST, method, why, last_launch(model));
+    }
+}
+
+static void add_call_failures(struct reasons *reasons)
+{
+    const struct model *model = reasons->model;
+    const struct call *unanswered = NULL;
+    bool any_answered = false;
+
+    strmap_each(entry, &model->conversation.tools) {
+        const struct tool *tool = entry->value;
+        if (tool->coverage != COVERAGE_CRASHED)
+            continue;
+        scoped_free char *name = quote_name(model, tool->name);
+        scoped_free char *what = xformat("tool '%s'", name);
+        add_reason(reasons, PHASE_CALL, what, "it crashed the server on every valid call",
+                   processes_launch(&model->processes, tool->last_launch));
+    }
+    strmap_each(entry, &model->conversation.calls) {
+        const struct call *call = entry->value;
+        if (call->oversized) {
+            scoped_free char *name = quote_name(model, call->name);
+            scoped_free char *what = xformat("the answer of '%s'", name);
+            add_reason(reasons, PHASE_CALL, what,
+                       "it passed the limit for one message, so it wasn't read", NULL);
+        }
+        if (call->tool && call->outcome > COVERAGE_TIMEOUT)
+            any_answered = true;
+        else if (call->tool && !unanswered)
+            unanswered = call;
+    }
+    if (unanswered && !any_answered)
+        add_reason(reasons, PHASE_CALL, "tools", "tools were called and none answered",
+                   unanswered->tool->coverage == COVERAGE_CRASHED
+                       ? NULL
+                       : processes_launch(&model->processes, unanswered->record->launch));
+}
+
+void section_incomplete(cJSON *array, const struct model *model)
+{
+    struct reasons reasons = { .array = array, .model = model };
+    const struct evidence_record *last = &model->evidence->records[model->evidence->count - 1];
+
+    add_gaps(&reasons);
+    add_unfinished_start(&reasons);
+    add_call_failures(&reasons);
+    if (!str_eq(last->type, "end"))
+        add_reason(&reasons, last->phase, "evidence", "the log stops before the audit's end", NULL);
+    strmap_free(&reasons.given);
+}
