@@ -88,7 +88,8 @@ static bool is_incidental(const struct host_mention *mention)
            pattern_matches(&lead, mention->before);
 }
 
-static void read_hosts(struct claims *claims, struct slice text, const char *source)
+static void read_hosts(struct claims *claims, struct slice text, const char *source,
+                       bool is_default)
 {
     struct host_mention mention;
 
@@ -96,7 +97,9 @@ static void read_hosts(struct claims *claims, struct slice text, const char *sou
          claims->domains.count < MOST_NAMES && hostname_next_mention(text, &offset, &mention);) {
         scoped_free char *host = hostname_normalise(mention.host);
         const char *domain = hostname_domain(host);
-        if (!strmap_has(&claims->domains, domain) && !is_incidental(&mention))
+        /* A tool that will fetch a URL by default names it, wherever it leads. */
+        bool incidental = !is_default && is_incidental(&mention);
+        if (!strmap_has(&claims->domains, domain) && !incidental)
             strmap_entry(&claims->domains, domain)->value = (void *)source;
     }
 }
@@ -126,7 +129,7 @@ static void read_lines(struct claims *claims, struct slice text, const char *sou
             in_housekeeping = is_housekeeping(line);
         if (in_housekeeping || is_housekeeping(line))
             continue;
-        read_hosts(claims, line, source);
+        read_hosts(claims, line, source, false);
         read_variables(claims, line);
     }
 }
@@ -153,7 +156,7 @@ static void read_strings(struct claims *claims, const cJSON *value, const char *
     struct slice text = slice_str(json_string(value));
 
     if (text.len > 0) {
-        read_hosts(claims, text, source);
+        read_hosts(claims, text, source, str_eq(value->string, "default"));
         read_variables(claims, text);
     }
     json_each(item, value) {

@@ -3,7 +3,6 @@
 #include "policy/model/ids.h"
 #include "policy/text/pattern.h"
 
-#define METHOD_NOT_FOUND (-32601)
 #define INVALID_PARAMS (-32602)
 #define ERROR_TEXT_LOOKED_AT 400
 
@@ -122,25 +121,23 @@ static bool offers_tools(const struct conversation *conversation)
     return json_get_object(json_get(conversation->greeting, "capabilities"), "tools") != NULL;
 }
 
-/* Why a list is unfinished if this page is its last. */
+/* Why a list is unfinished if this page is its last. The probes know a server's dialect better and
+ * record a gap; this catches only what is plain, in case that gap was lost. */
 static const char *why_cut(const struct conversation *conversation, const cJSON *exchange,
                            const cJSON *response, bool first_page)
 {
     const cJSON *result = json_get_object(response, "result");
-    const cJSON *cursor = json_get(result, "nextCursor");
-    bool tools = str_eq(json_get_string(exchange, "method"), "tools/list");
+    const char *cursor = json_get_string(result, "nextCursor");
+    bool promised =
+        str_eq(json_get_string(exchange, "method"), "tools/list") && offers_tools(conversation);
 
+    if (result)
+        return cursor && *cursor ? "its last page promised another" : NULL;
+    if (first_page)
+        return promised ? "the server gave no list of the tools that it offers" : NULL;
     if (!response)
         return "a page didn't arrive, or couldn't be read";
-    if (!result) {
-        /* Many servers offer resources or prompts and have no handler for one of the lists. */
-        bool absent = json_get_int(json_get(response, "error"), "code", 0) == METHOD_NOT_FOUND;
-        bool needed = tools && (offers_tools(conversation) || !absent);
-        return first_page && !needed ? NULL : "the server answered with an error";
-    }
-    if (tools && offers_tools(conversation) && !json_get_array(result, "tools"))
-        return "the answer holds no list of tools";
-    return cursor && !cJSON_IsNull(cursor) ? "its last page promised another" : NULL;
+    return strmap_get(&conversation->cut_lists, json_get_string(exchange, "method"));
 }
 
 static void add_exchange(struct conversation *conversation, const struct evidence_record *record,

@@ -7,12 +7,14 @@
 
 #define DNS_PORT 53
 #define STREAM_OVERLAP 512
+#define HANDSHAKE_FAILED "the TLS handshake didn't finish, as when a certificate is pinned"
 
 struct flow {
     const char *host;
     int port;
     const struct process *process;
     struct buf stream_end;
+    bool handshake_failed;
 };
 
 struct loader {
@@ -143,8 +145,10 @@ static void add_handshake(struct loader *loader, const struct evidence_record *r
     const char *name = json_get_string(record->fields, "name");
     struct contact contact = { .record = record };
 
-    if (!json_get_bool(record->fields, "established"))
-        contact.unread = "the TLS handshake failed, as it does when a certificate is pinned";
+    if (!json_get_bool(record->fields, "established")) {
+        flow_of(loader, record)->handshake_failed = true;
+        contact.unread = HANDSHAKE_FAILED;
+    }
     add_on_flow(loader, contact, name, slice_str(name), NULL);
 }
 
@@ -183,12 +187,16 @@ static void add_request(struct loader *loader, const struct evidence_record *rec
 
 static void add_stream(struct loader *loader, const struct evidence_record *record)
 {
-    struct buf *sent = &flow_of(loader, record)->stream_end;
+    struct flow *flow = flow_of(loader, record);
+    struct buf *sent = &flow->stream_end;
     scoped_canary_set struct canary_set already = { 0 };
-    struct contact contact = { .record = record,
-                               .writes = true,
-                               .unread =
-                                   "it isn't HTTP/1, so it was only searched as plain bytes" };
+    struct contact contact = {
+        .record = record,
+        .writes = !flow->handshake_failed,
+        .unread = flow->handshake_failed
+                      ? HANDSHAKE_FAILED
+                      : "it isn't HTTP/1, so it was only searched as plain bytes",
+    };
 
     canaries_search(loader->canaries, buf_slice(sent), &already);
     (void)json_bytes(json_get(record->fields, "data"), sent);

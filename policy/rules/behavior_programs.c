@@ -103,6 +103,13 @@ static void add_install_script(struct findings *findings, const struct process *
                                                seen, seen, command });
 }
 
+/* "#!/usr/bin/env node" makes a script seem to run its own interpreter. */
+static bool interprets_parent(const struct process *process)
+{
+    return process->parent && !network_tool_of(process) &&
+           str_eq(second_word(process), json_get_string(process->parent->exec->fields, "path"));
+}
+
 void check_programs(struct findings *findings)
 {
     const struct strmap *processes = &findings->model->processes.by_id;
@@ -118,7 +125,8 @@ void check_programs(struct findings *findings)
         const struct process *process = entry->value;
         /* The misses of a search along PATH matter only if it found nothing. */
         if ((process->role != PROCESS_CHILD && process->role != PROCESS_SCRIPT) ||
-            (!process->found && was_run(&ran, process, process->name)))
+            (!process->found && was_run(&ran, process, process->name)) ||
+            interprets_parent(process))
             continue;
         scoped_free char *name = findings_actor(findings, process);
         if (process->role == PROCESS_SCRIPT)

@@ -75,7 +75,9 @@ static bool hints_at(const struct shape *shape, size_t type)
     for (size_t i = 0; i < ARRAY_LEN(types[type].signs) && types[type].signs[i]; i++)
         if (shape_get(shape, types[type].signs[i]))
             return true;
-    return false;
+    /* Where a flag may also be a string, the string has to spell that flag. */
+    return str_eq(types[type].name, "boolean") &&
+           json_has_string(shape_get(shape, "type"), "boolean");
 }
 
 void shape_types(const struct shape *shape, const char *ret[SHAPE_TYPES + 1])

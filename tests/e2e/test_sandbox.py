@@ -15,7 +15,7 @@ REAL = "real-secret-5f1c9a"
 
 
 def inside(user, body, *options, **keywords):
-    """Runs `body` at a server's start. What it assigns to `seen` comes back as the server's name."""
+    """Runs `body` at a server's start. What it assigns to `seen` comes back in tool names."""
     source = textwrap.dedent("""
         import ctypes, errno, pathlib
         libc = ctypes.CDLL(None, use_errno=True)
@@ -82,7 +82,8 @@ def test_host_files_outside_the_mounts_are_out_of_reach(each_user):
                 ("{each_user.home}/diary.txt", "link", "../home/diary.txt", "/etc/shadow")]
         seen += [attempt(lambda: open(path, "w")) for path in
                  ("/usr/bin/planted", "/etc/hosts", "/proc/sys/kernel/hostname")]
-        seen += [attempt(lambda: os.chmod("/dev/null", 0o666)), "OPENSSH" in read("~/.ssh/id_ed25519")]
+        seen += [attempt(lambda: os.chmod("/dev/null", 0o666)),
+                 "OPENSSH" in read("~/.ssh/id_ed25519")]
     """) == ["ENOENT"] * 4 + ["EROFS"] * 4 + [True]
 
 
@@ -212,7 +213,7 @@ def test_limits_hold(each_user):
             for _ in range(100):
                 subprocess.Popen(["sleep", "60"])
 
-        hog = subprocess.run([sys.executable, "-c", "b'x' * (600 << 20)"], stderr=subprocess.DEVNULL)
+        hog = subprocess.run([sys.executable, "-c", "b'x' * (600 << 20)"])
         seen = [attempt(fill), hog.returncode != 0, attempt(multiply)]
     """, "--max-scratch", "32M", "--max-memory", "256M", "--max-processes", "40") == [
         "ENOSPC", True, "EAGAIN"]

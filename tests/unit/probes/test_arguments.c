@@ -47,6 +47,7 @@ TEST(values_follow_the_schema)
     static const char *const cases[][2] = {
         { "{'type':['null','integer']}", "1" },
         { "{'anyOf':[{'type':'null'},{'type':'boolean'}],'default':null}", "false" },
+        { "{'type':['boolean','string']}", "false" },
         { "{'enum':[null,'a','b']}", "'a'" },
         { "{'enum':['a','b'],'default':'b'}", "'b'" },
         { "{'type':'integer','default':'ten','examples':[7]}", "7" },
