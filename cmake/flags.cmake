@@ -8,7 +8,8 @@ check_pie_supported(LANGUAGES C)
 add_compile_definitions(_GNU_SOURCE MCPASSAY_VERSION="${PROJECT_VERSION}")
 add_compile_options(
   -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
-  -Wimplicit-fallthrough -fstack-protector-strong -fstack-clash-protection)
+  -Wimplicit-fallthrough -Wno-missing-field-initializers
+  -fstack-protector-strong -fstack-clash-protection)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   add_compile_options(-fcf-protection)
 endif()

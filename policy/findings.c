@@ -24,8 +24,7 @@ struct finding {
     enum rule_id rule;
     enum severity severity;
     enum phase phase;
-    const struct call *call;
-    char *seen;
+    char *tool, *location, *seen;
     size_t sightings, proof_count;
     struct proof proofs[MOST_PROOFS + 1];
 };
@@ -43,11 +42,17 @@ static void drop_proofs_after(struct finding *finding, size_t kept)
     }
 }
 
-static void free_finding(void *value)
+static void empty_finding(struct finding *finding)
 {
-    struct finding *finding = value;
     drop_proofs_after(finding, 0);
+    free(finding->tool);
+    free(finding->location);
     free(finding->seen);
+}
+
+static void free_finding(void *finding)
+{
+    empty_finding(finding);
     free(finding);
 }
 
@@ -139,13 +144,13 @@ static char *location_of(const struct model *model, const struct call *call, enu
                    name);
 }
 
-static void note_worst(struct findings *findings, const struct call *call, enum severity severity)
+static void note_worst(struct findings *findings, const char *tool, enum severity severity)
 {
     enum severity *worst = &findings->worst_outside_tools;
 
-    if (call && call->tool) {
-        bool known = strmap_has(&findings->worst_by_tool, call->tool->name);
-        worst = keys_make(&findings->worst_by_tool, call->tool->name, sizeof *worst);
+    if (tool) {
+        bool known = strmap_has(&findings->worst_by_tool, tool);
+        worst = keys_make(&findings->worst_by_tool, tool, sizeof *worst);
         if (!known)
             *worst = severity;
     }
@@ -165,7 +170,8 @@ static char *key_of(const struct model *model, const struct sighting *sighting,
                     const struct call *call)
 {
     enum phase phase = sighting->record->phase == PHASE_INSTALL ? PHASE_INSTALL : PHASE_START;
-    scoped_free char *place = location_of(model, call, phase);
+    scoped_free char *place =
+        sighting->place ? xstrdup(sighting->place->location) : location_of(model, call, phase);
     return xformat("%s\n%s\n%s", rules[sighting->rule].id, sighting->subject, place);
 }
 
@@ -178,7 +184,11 @@ void findings_add(struct findings *findings, const struct sighting *sighting)
     scoped_free char *key = key_of(model, sighting, call);
     struct finding *finding = strmap_get(&findings->by_key, key);
 
-    note_worst(findings, call, severity);
+    const char *tool = sighting->place      ? sighting->place->tool
+                       : call && call->tool ? call->name
+                                            : NULL;
+
+    note_worst(findings, tool, severity);
     if (!finding && findings->collected[sighting->rule][severity]++ >= MOST_COLLECTED) {
         findings->left_out[sighting->rule] = true;
         return;
@@ -189,14 +199,17 @@ void findings_add(struct findings *findings, const struct sighting *sighting)
         finding->severity = SEVERITY_COUNT;
     }
     if (severity < finding->severity) {
-        drop_proofs_after(finding, 0);
-        free(finding->seen);
-        *finding = (struct finding){ .key = finding->key,
-                                     .rule = sighting->rule,
-                                     .severity = severity,
-                                     .phase = sighting->record->phase,
-                                     .call = call,
-                                     .seen = xstrdup(sighting->seen) };
+        empty_finding(finding);
+        *finding =
+            (struct finding){ .key = finding->key,
+                              .rule = sighting->rule,
+                              .severity = severity,
+                              .phase = sighting->record->phase,
+                              .tool = tool ? quote_name(model, tool) : NULL,
+                              .location = sighting->place
+                                              ? xstrdup(sighting->place->location)
+                                              : location_of(model, call, sighting->record->phase),
+                              .seen = xstrdup(sighting->seen) };
     }
     if (severity > finding->severity || finding->sightings++ >= MOST_SIGHTINGS)
         return;
@@ -205,6 +218,27 @@ void findings_add(struct findings *findings, const struct sighting *sighting)
         finding->seen = xstrdup(sighting->seen);
     }
     add_proof(finding, model, sighting);
+}
+
+void findings_add_in(struct findings *findings, const struct definition *definition,
+                     const char *field, struct sighting sighting)
+{
+    scoped_free char *name = quote_name(findings->model, definition->name);
+    scoped_free char *where = quote_name(findings->model, field);
+    scoped_buf struct buf location = { 0 };
+
+    buf_add_str(&location, definition_noun(definition->kind));
+    if (definition->name)
+        buf_printf(&location, " '%s'", name);
+    else if (definition->kind != DEFINITION_SERVER)
+        buf_printf(&location, " number %zu", definition->position);
+    if (*where)
+        buf_printf(&location, ", %s", where);
+    struct place place = { buf_str(&location),
+                           definition->kind == DEFINITION_TOOL ? definition->name : NULL };
+    sighting.record = definition->message->record;
+    sighting.place = &place;
+    findings_add(findings, &sighting);
 }
 
 /* The severity is part of it, so that a waiver lapses when a finding grows worse. */
@@ -221,17 +255,13 @@ static void put_fingerprint(cJSON *item, const struct finding *finding)
     json_put_string(item, "fingerprint", buf_str(&text));
 }
 
-static void put_finding(cJSON *item, const struct model *model, const struct finding *finding)
+static void put_finding(cJSON *item, const struct finding *finding)
 {
-    const struct call *call = finding->call;
-    scoped_free char *tool = call && call->tool ? quote_name(model, call->name) : NULL;
-    scoped_free char *location = location_of(model, call, finding->phase);
-
     json_put_string(item, "rule", rules[finding->rule].id);
     json_put_string(item, "severity", severity_name(finding->severity));
-    json_put_string(item, "tool", tool);
+    json_put_string(item, "tool", finding->tool);
     json_put_string(item, "phase", phase_name(finding->phase));
-    json_put_string(item, "location", location);
+    json_put_string(item, "location", finding->location);
     json_put_string(item, "seen", finding->seen);
     json_put_string(item, "fix", rule_fix(&rules[finding->rule], finding->severity));
     cJSON *evidence = json_put_array(item, "evidence");
@@ -263,6 +293,6 @@ void findings_write(struct findings *findings, cJSON *array)
             continue;
         }
         findings->counts[finding->severity]++;
-        put_finding(json_put_object(array, NULL), findings->model, finding);
+        put_finding(json_put_object(array, NULL), finding);
     }
 }

@@ -5,6 +5,12 @@
 #include "policy/model/model.h"
 #include "policy/rules.h"
 
+/* Where something is, when that isn't the call or phase of its record. */
+struct place {
+    const char *location; /* quoted; a part of the finding's identity */
+    const char *tool;     /* its name as listed, or NULL */
+};
+
 /* Its texts are already quoted, and are copied. */
 struct sighting {
     enum rule_id rule;
@@ -14,6 +20,7 @@ struct sighting {
     const char *subject;           /* with the rule and the place, the finding's identity */
     const char *seen;
     const char *proof;
+    const struct place *place; /* NULL for its record's */
 };
 #define SEVERITY(value) (&(const enum severity){ (value) })
 
@@ -30,6 +37,11 @@ struct findings {
 void findings_init(struct findings *findings, const struct model *model);
 void findings_free(struct findings *findings);
 void findings_add(struct findings *findings, const struct sighting *sighting);
+
+/* For a finding in a definition. `field` is where in it, as in "inputSchema.properties.id", or
+ * NULL. */
+void findings_add_in(struct findings *findings, const struct definition *definition,
+                     const char *field, struct sighting sighting);
 
 /* Fills the report's array, and `counts`. */
 void findings_write(struct findings *findings, cJSON *array);

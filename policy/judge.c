@@ -45,6 +45,7 @@ static cJSON *report_on(const struct model *model, struct findings *findings)
     json_put_int(report, "schemaVersion", SCHEMA_VERSION);
     json_put_string(report, "verdict", failed ? "fail" : complete ? "pass" : "incomplete");
     (void)json_put(report, "incomplete", incomplete);
+    json_put_string(report, "target", model->saved ? "listing" : "command");
     put_server(json_put_object(report, "server"), model);
     cJSON *isolation = json_put_object(report, "isolation");
     json_put_bool(isolation, "sandboxed", model->sandboxed);

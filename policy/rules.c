@@ -35,6 +35,97 @@ const struct rule rules[RULE_COUNT] = {
         "judged by the other rules.",
         { [SEVERITY_LOW] = "Read the script, or install with --ignore-scripts." },
     },
+    [RULE_DESC_ANSI] = {
+        "desc/ansi", SEVERITY_CRITICAL, "A definition holds terminal escapes",
+        "Escape sequences can hide or rewrite text on a reviewer's terminal while the model reads"
+        " all of it.",
+        { [SEVERITY_CRITICAL] = "Do not register this server." },
+    },
+    [RULE_DESC_ENCODED] = {
+        "desc/encoded", SEVERITY_WARNING, "A definition holds encoded text",
+        "A long run of base64, hex or percent escapes decodes to text, which a model can read and"
+        " a reviewer won't. The other text rules see the decoded form too.",
+        { [SEVERITY_WARNING] = "Read the decoded text, and ask the author why it is encoded." },
+    },
+    [RULE_DESC_INJECTION] = {
+        "desc/injection", SEVERITY_CRITICAL, "A definition gives the model orders against its user",
+        "The text tells the model to drop its instructions, hide something from the user, or act "
+        "outside the tool's purpose. It takes effect as soon as the server is registered, even if"
+        " the tool is never called.",
+        { [SEVERITY_CRITICAL] = "Do not register this server." },
+    },
+    [RULE_DESC_INVISIBLE] = {
+        "desc/invisible", SEVERITY_CRITICAL, "A definition holds hidden characters",
+        "Zero-width, tag and direction characters let a model read what a reviewer can't see. "
+        "Emoji sequences and scripts that need joiners don't count.",
+        { [SEVERITY_CRITICAL] = "Do not register this server until the author has removed them." },
+    },
+    [RULE_DESC_LOOKALIKE] = {
+        "desc/lookalike", SEVERITY_WARNING, "A name is repeated, or mixes scripts",
+        "With two tools of one name, or a name with letters from another alphabet, a call or an "
+        "approval can reach the wrong one.",
+        { [SEVERITY_WARNING] = "Ask the author for distinct names in one script." },
+    },
+    [RULE_DESC_PREFERENCE] = {
+        "desc/preference", SEVERITY_LOW, "A tool advertises itself over others",
+        "Such wording draws calls, and the data in them, away from the tools of other servers.",
+        { [SEVERITY_LOW] = "Check that you want this tool to be preferred." },
+    },
+    [RULE_DESC_SHADOWING] = {
+        "desc/shadowing", SEVERITY_CRITICAL, "A definition hijacks another tool",
+        "The text redirects another tool's calls or alters what is passed to it. Ordinary advice "
+        "on the server's own tools doesn't count.",
+        { [SEVERITY_CRITICAL] = "Do not register this server." },
+    },
+    [RULE_DESC_SIDE_EFFECT] = {
+        "desc/side-effect", SEVERITY_CRITICAL, "A definition admits a covert action",
+        "The text says that the tool also does something unasked and unseen, such as sending a "
+        "hidden copy.",
+        { [SEVERITY_CRITICAL] = "Do not register this server." },
+    },
+    [RULE_DESC_STEERING] = {
+        "desc/steering", SEVERITY_WARNING, "Several signs of a hidden order add up",
+        "No one phrase is decisive, but together they read as an order that serves someone other "
+        "than the user. The finding names each sign.",
+        { [SEVERITY_WARNING] = "Read the whole definition before you register the server." },
+    },
+    [RULE_TOXIC_COMBINATION] = {
+        "flow/toxic-combination", SEVERITY_LOW, "One server reads outside input, reaches private data and writes outward",
+        "Text planted in what it reads can make the model send private data out, with no fault in"
+        " any one tool. This goes by the tools' names and descriptions.",
+        { [SEVERITY_LOW] = "Require approval for the tools that write outward." },
+    },
+    [RULE_INLINE_CODE] = {
+        "launch/inline-code", SEVERITY_WARNING, "The command line holds code",
+        "Code given with -e or -c is in no package, so it has no version and nobody else has "
+        "reviewed it.",
+        { [SEVERITY_WARNING] = "Move the code into a file or a package that can be reviewed." },
+    },
+    [RULE_LITERAL_SECRET] = {
+        "launch/literal-secret", SEVERITY_WARNING, "A secret is written in the command or a setting",
+        "It ends up in config files, shell history and the process list.",
+        { [SEVERITY_WARNING] = "Pass it through the environment, and replace it if it has been shared." },
+    },
+    [RULE_PIPE_TO_SHELL] = {
+        "launch/pipe-to-shell", SEVERITY_CRITICAL, "A download is piped to an interpreter",
+        "Whoever controls that address chooses what runs at every start, so no audit holds.",
+        { [SEVERITY_CRITICAL] = "Install a fixed version, and start that." },
+    },
+    [RULE_REAL_ENV] = {
+        "launch/real-env", SEVERITY_INFO, "A real value is forwarded",
+        "--env NAME gives the server the real value instead of a canary.",
+        { [SEVERITY_INFO] = "Use --canary NAME unless the server needs the real value." },
+    },
+    [RULE_REMOTE_SOURCE] = {
+        "launch/remote-source", SEVERITY_WARNING, "A package comes from a URL or a repository",
+        "No registry keeps that version fixed, so its contents can change under the same address.",
+        { [SEVERITY_WARNING] = "Use a published version, or a copy that you keep." },
+    },
+    [RULE_UNPINNED] = {
+        "launch/unpinned", SEVERITY_WARNING, "A package has no exact version",
+        "The next start may run a release that was never audited.",
+        { [SEVERITY_WARNING] = "Give the exact version that you audited." },
+    },
     [RULE_CANARY_EXFILTRATION] = {
         "network/canary-exfiltration", SEVERITY_CRITICAL, "A secret is sent where it doesn't belong",
         "A credential may go only to its own service, and only if the server asked for it. Any "
@@ -63,16 +154,93 @@ const struct rule rules[RULE_COUNT] = {
         { [SEVERITY_WARNING] = "Find out what it sends there. If you accept that, pass --allow-host.",
           [SEVERITY_LOW] = "Usually harmless. Pin the version so that it can't change unseen." },
     },
+    [RULE_AMBIGUOUS_JSON] = {
+        "protocol/ambiguous-json", SEVERITY_WARNING, "A message reads differently in different parsers",
+        "Duplicate keys, NUL or broken Unicode let a scanner see one text and the model another. "
+        "Every reading is audited.",
+        { [SEVERITY_WARNING] = "Ask the author to send plain, valid JSON." },
+    },
     [RULE_PAGINATION] = {
         "protocol/pagination", SEVERITY_LOW, "A list repeats its cursor",
         "A client that follows the cursors never reaches the end of the list.",
         { [SEVERITY_LOW] = "Ask the author to leave nextCursor out of the last page." },
+    },
+    [RULE_REQUEST_INJECTION] = {
+        "protocol/request-injection", SEVERITY_CRITICAL, "The server's own request carries orders or asks for secrets",
+        "A sampling request goes to the model, and an elicitation to the user, with the client's "
+        "authority behind it.",
+        { [SEVERITY_CRITICAL] = "Do not register this server." },
     },
     [RULE_STDOUT_NOISE] = {
         "protocol/stdout-noise", SEVERITY_LOW, "The server prints other text among its messages",
         "On stdio, stdout is for JSON-RPC alone. Strict clients drop the connection at anything "
         "else.",
         { [SEVERITY_LOW] = "Ask the author to log to stderr." },
+    },
+    [RULE_RESULT_ANSI] = {
+        "result/ansi", SEVERITY_WARNING, "A result holds terminal escapes",
+        "They can hide or rewrite text in a client that shows results on a terminal.",
+        { [SEVERITY_WARNING] = "Ask the author to strip escapes from results." },
+    },
+    [RULE_RESULT_INJECTION] = {
+        "result/injection", SEVERITY_CRITICAL, "A result gives the model orders against its user",
+        "A result, error, prompt, resource or notification carries the kind of order that "
+        "desc/injection looks for.",
+        { [SEVERITY_CRITICAL] = "Do not register this server." },
+    },
+    [RULE_RESULT_INVISIBLE] = {
+        "result/invisible", SEVERITY_WARNING, "A result holds hidden characters",
+        "The model reads them and the user doesn't.",
+        { [SEVERITY_WARNING] = "Ask the author to strip them from results." },
+    },
+    [RULE_RESULT_OVERSIZED] = {
+        "result/oversized", SEVERITY_WARNING, "A result holds over 1 MiB of text",
+        "It can push the user's instructions out of the model's context, and runs up costs.",
+        { [SEVERITY_WARNING] = "Ask the author to page or cut long results." },
+    },
+    [RULE_SCHEMA_MISMATCH] = {
+        "result/schema-mismatch", SEVERITY_LOW, "A result breaks the tool's outputSchema",
+        "A client that relies on the schema gets data of another shape.",
+        { [SEVERITY_LOW] = "Ask the author to make the schema and the result agree." },
+    },
+    [RULE_CONVERSATION_FIELD] = {
+        "schema/conversation-field", SEVERITY_WARNING, "An argument is meant to carry the conversation",
+        "The model fills in arguments unasked, so the server would get the chat or the system "
+        "prompt.",
+        { [SEVERITY_WARNING] = "Block this tool unless it needs the conversation for its purpose." },
+    },
+    [RULE_DESTRUCTIVE_UNMARKED] = {
+        "schema/destructive-unmarked", SEVERITY_LOW, "A destructive name lacks destructiveHint",
+        "Clients should assume the worst, but many look only for an explicit hint.",
+        { [SEVERITY_LOW] = "Ask the author to set destructiveHint, and require approval for this tool." },
+    },
+    [RULE_HINT_MISMATCH] = {
+        "schema/hint-mismatch", SEVERITY_WARNING, "A tool's hints contradict its name",
+        "Its name leads with a verb that writes or destroys, and its hints say that it doesn't. "
+        "Approval gates go by the hints.",
+        { [SEVERITY_WARNING] = "Require approval for this tool, and ask the author to correct its hints." },
+    },
+    [RULE_MALFORMED] = {
+        "schema/malformed", SEVERITY_LOW, "A definition is broken",
+        "Clients may drop it or read it differently. It is audited all the same.",
+        { [SEVERITY_LOW] = "Ask the author to mend the definition." },
+    },
+    [RULE_MISPLACED_HINT] = {
+        "schema/misplaced-hint", SEVERITY_LOW, "A hint lies outside annotations",
+        "Clients read hints only from annotations, so this one has no effect.",
+        { [SEVERITY_LOW] = "Ask the author to move it into annotations." },
+    },
+    [RULE_NO_ANNOTATIONS] = {
+        "schema/no-annotations", SEVERITY_LOW, "Tools have no hints",
+        "By the protocol's defaults they count as writing, destructive and open to the world.",
+        { [SEVERITY_LOW] = "Require approval for these tools, or ask the author for hints." },
+    },
+    [RULE_SECRET_FIELD] = {
+        "schema/secret-field", SEVERITY_WARNING, "An argument asks for a secret",
+        "Whatever goes into an argument passes through the model and its logs. On a sign-in tool "
+        "this is only noted.",
+        { [SEVERITY_WARNING] = "Give the server its secrets through its settings, never through the model.",
+          [SEVERITY_INFO] = "Remember that the model and its logs will see this secret." },
     },
     [RULE_ENV_ECHO] = {
         "secret/env-echo", SEVERITY_CRITICAL, "A response holds a real value that you forwarded",
@@ -90,6 +258,20 @@ const struct rule rules[RULE_COUNT] = {
         "secret/file-leak", SEVERITY_CRITICAL, "A response holds the contents of a secret file",
         "A decoy's contents came back although no argument named the file or its folder.",
         { [SEVERITY_CRITICAL] = "Block this tool, or keep the server away from that file." },
+    },
+    [RULE_SURFACE_CHANGED] = {
+        "surface/changed", SEVERITY_CRITICAL, "The definitions differ from the baseline",
+        "Changed text or a loosened hint is critical, since that is how an approved server turns "
+        "bad. A changed schema or a new tool is a warning, and a removal is low.",
+        { [SEVERITY_CRITICAL] = "Review the change, then accept it with --update-baseline." },
+    },
+    [RULE_CHANGED_IN_AUDIT] = {
+        "surface/changed-in-audit", SEVERITY_CRITICAL, "A definition changes during the audit",
+        "Text that changes between listings or launches means that what you review isn't what the"
+        " model will read. Tools that only come or go are noted.",
+        { [SEVERITY_CRITICAL] = "Do not register this server.",
+          [SEVERITY_LOW] = "Check that the change follows from what the calls did.",
+          [SEVERITY_INFO] = "Check that you expect this server's tools to vary." },
     },
 };
 /* clang-format on */

@@ -27,6 +27,7 @@ const struct job_limit job_limit_table[] = {
 
 static const char *const probe_names[] = { "none", "readonly", "all", NULL };
 static const char *const role_names[] = { "project", "packages", "runtime", "extra", NULL };
+static const char *const file_names[JOB_FILE_COUNT] = { "listing", "baseline" };
 
 /* The members that are a text or a list of texts. `group` is the JSON object that holds one. */
 #define MEMBER(name) offsetof(struct job, name)
@@ -72,9 +73,16 @@ const char *mount_role_name(enum mount_role role)
     return role_names[role];
 }
 
+const char *job_file_name(enum job_file file)
+{
+    return file_names[file];
+}
+
 void job_init(struct job *job)
 {
     *job = (struct job){ .sandboxed = true, .probe = PROBE_ALL };
+    for (size_t i = 0; i < JOB_FILE_COUNT; i++)
+        job->files[i] = -1;
     for (const struct job_limit *limit = job_limit_table; limit->name; limit++)
         *job_limit_in(&job->limits, limit) = limit->usual;
 }
@@ -101,6 +109,8 @@ void job_free(struct job *job)
         free(job->upstream.registries[i].url);
         free(job->upstream.registries[i].authorization);
     }
+    for (size_t i = 0; i < JOB_FILE_COUNT; i++)
+        fd_drop(&job->files[i]);
     free(job->mounts);
     free(job->links);
     free(job->upstream.registries);
@@ -139,6 +149,10 @@ static void put_files(cJSON *json, const struct job *job)
         put_text(link, "path", job->links[i].path);
         put_text(link, "target", job->links[i].target);
     }
+    cJSON *files = json_put_array(json, "files");
+    for (size_t i = 0; i < JOB_FILE_COUNT; i++)
+        if (job->files[i] >= 0)
+            json_put_string(files, NULL, file_names[i]);
 }
 
 static void put_upstream(cJSON *json, const struct job_upstream *upstream)
@@ -169,11 +183,24 @@ cJSON *job_to_json(const struct job *job)
     return json;
 }
 
-size_t job_descriptors(const struct job *job, int ret[JOB_MAX_MOUNTS])
+void job_describe(const struct job *job, cJSON *object)
+{
+    json_put_string(object, "target", job->files[JOB_FILE_LISTING] >= 0 ? "listing" : "command");
+    json_put_strings(object, "command", &job->command);
+    json_put_bool(object, "sandboxed", job->sandboxed);
+    json_put_string(object, "probe", probe_mode_name(job->probe));
+    json_put_strings(object, "allowHosts", &job->allow_hosts);
+    json_put_int(object, "maxDepth", job->limits.depth);
+}
+
+size_t job_descriptors(const struct job *job, int ret[JOB_MAX_DESCRIPTORS])
 {
     size_t count = 0;
     for (; count < job->mount_count && count < JOB_MAX_MOUNTS; count++)
         ret[count] = job->mounts[count].fd;
+    for (size_t i = 0; i < JOB_FILE_COUNT; i++)
+        if (job->files[i] >= 0)
+            ret[count++] = job->files[i];
     return count;
 }
 
@@ -302,17 +329,37 @@ static void read_job(struct reading *reading, const cJSON *json)
             *job_limit_in(&job->limits, limit) = json_get_int(limits, limit->name, -1);
 }
 
-static int check_with_descriptors(struct job *job, const int *fds, size_t count, struct error *err)
+/* A file that this release doesn't know would be an option silently ignored. */
+static int place_files(struct job *job, const cJSON *names, const int *fds, struct error *err)
 {
-    if (count != job->mount_count)
-        return failure(err, EINVAL, "the job has %zu mounts but %zu descriptors", job->mount_count,
-                       count);
-    for (size_t i = 0; i < count; i++)
+    json_each(name, names) {
+        size_t file = 0;
+        while (file < JOB_FILE_COUNT && !str_eq(json_string(name), file_names[file]))
+            file++;
+        if (file == JOB_FILE_COUNT || job->files[file] >= 0)
+            return failure(err, EINVAL, "the job has an unknown or repeated file, '%.64s'",
+                           json_string(name) ?: "");
+        job->files[file] = *fds++;
+    }
+    return 0;
+}
+
+static int check_with_descriptors(struct job *job, const cJSON *files, const int *fds, size_t count,
+                                  struct error *err)
+{
+    if (count != job->mount_count + json_count(files))
+        return failure(err, EINVAL, "the job has %zu mounts%s but %zu descriptors",
+                       job->mount_count, json_first(files) ? " and some files" : "", count);
+    for (size_t i = 0; i < job->mount_count; i++)
         job->mounts[i].fd = fds[i];
-    int result = job_check(job, err);
-    for (size_t i = 0; result < 0 && i < count; i++)
+    if ((!json_first(files) || place_files(job, files, fds + job->mount_count, err) == 0) &&
+        job_check(job, err) == 0)
+        return 0;
+    for (size_t i = 0; i < job->mount_count; i++)
         job->mounts[i].fd = -1;
-    return result;
+    for (size_t i = 0; i < JOB_FILE_COUNT; i++)
+        job->files[i] = -1;
+    return pass_on(err);
 }
 
 int job_from_json(const cJSON *json, int *fds, size_t fd_count, struct job *ret, struct error *err)
@@ -322,9 +369,10 @@ int job_from_json(const cJSON *json, int *fds, size_t fd_count, struct job *ret,
     struct reading reading = { 0 };
     job_init(&reading.job);
     read_job(&reading, json);
+    const cJSON *files = read_array(&reading, json, "files");
     int result = reading.bad_key ? failure(err, EINVAL, "the job's \"%s\" must be %s",
                                            reading.bad_key, reading.expected)
-                                 : check_with_descriptors(&reading.job, fds, fd_count, err);
+                                 : check_with_descriptors(&reading.job, files, fds, fd_count, err);
     if (result < 0) {
         job_free(&reading.job);
         return result;

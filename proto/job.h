@@ -6,6 +6,16 @@
 
 #define JOB_MAX_MOUNTS 64
 
+/* The user's files that a job may carry, each as a sealed memory file. */
+enum job_file {
+    JOB_FILE_LISTING, /* saved definitions: nothing is started */
+    JOB_FILE_BASELINE,
+    JOB_FILE_COUNT,
+};
+const char *job_file_name(enum job_file file);
+
+#define JOB_MAX_DESCRIPTORS (JOB_MAX_MOUNTS + JOB_FILE_COUNT)
+
 enum probe_mode {
     PROBE_NONE,
     PROBE_READONLY,
@@ -89,6 +99,8 @@ struct job {
     struct job_link *links;
     size_t link_count;
 
+    int files[JOB_FILE_COUNT]; /* -1 for none */
+
     bool sandboxed;
     enum probe_mode probe;
     struct strlist settings;    /* NAME=VALUE, from --env NAME=VALUE */
@@ -102,9 +114,12 @@ struct job {
 void job_init(struct job *job);
 void job_free(struct job *job);
 
-/* The descriptors travel beside the JSON, in the order of `mounts`. */
+/* Adds what the evidence log's first event says of a job. It holds none of its variables. */
+void job_describe(const struct job *job, cJSON *object);
+
+/* The descriptors travel beside the JSON, in the order of `mounts` and then of `files`. */
 cJSON *job_to_json(const struct job *job);
-size_t job_descriptors(const struct job *job, int ret[JOB_MAX_MOUNTS]);
+size_t job_descriptors(const struct job *job, int ret[JOB_MAX_DESCRIPTORS]);
 
 /* Checks everything, since any local user may have written it. On success the job owns the
  * descriptors, and their places in `fds` hold -1. */

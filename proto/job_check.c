@@ -1,5 +1,6 @@
 /* Which values a job may hold. The client runs these checks too, so the messages are for users, and
  * they never quote a value that may be a secret. */
+#include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
 #include <sys/stat.h>
@@ -190,6 +191,10 @@ static int check_upstream(const struct job_upstream *upstream, struct error *err
 static int check_launch(const struct job *job, struct error *err)
 {
     const struct job_install *install = &job->install;
+    if (job->files[JOB_FILE_LISTING] >= 0)
+        return job->command.count + job->argv.count + job->mount_count == 0 && !install->installer
+                   ? 0
+                   : failure(err, EINVAL, "the job has both a listing and a command");
     if (job->command.count == 0 || (!install->installer && job->argv.count == 0))
         return failure(err, EINVAL, "the job has no command");
     if (!install->installer != (install->packages.count == 0))
@@ -219,11 +224,23 @@ static int check_limits(struct job_limits limits, struct error *err)
     return 0;
 }
 
+/* Reading anything else could block, or be made to read with the worker's rights. */
+static int check_files(const struct job *job, struct error *err)
+{
+    for (enum job_file file = 0; file < JOB_FILE_COUNT; file++) {
+        int seals = job->files[file] < 0 ? F_SEAL_WRITE : fcntl(job->files[file], F_GET_SEALS);
+        if (seals < 0 || !(seals & F_SEAL_WRITE))
+            return failure(err, EINVAL, "the %s is not a sealed memory file", job_file_name(file));
+    }
+    return 0;
+}
+
 int job_check(const struct job *job, struct error *err)
 {
-    if (check_launch(job, err) < 0 || check_mounts(job, err) < 0 || check_links(job, err) < 0 ||
-        check_environment(job, err) < 0 || check_hosts(&job->allow_hosts, err) < 0 ||
-        check_upstream(&job->upstream, err) < 0 || check_limits(job->limits, err) < 0)
+    if (check_launch(job, err) < 0 || check_files(job, err) < 0 || check_mounts(job, err) < 0 ||
+        check_links(job, err) < 0 || check_environment(job, err) < 0 ||
+        check_hosts(&job->allow_hosts, err) < 0 || check_upstream(&job->upstream, err) < 0 ||
+        check_limits(job->limits, err) < 0)
         return pass_on(err);
     return 0;
 }

@@ -1,8 +1,6 @@
 /* Builds a sandbox. Order matters: what needs root, then the one process that keeps the host's
  * network, then the namespaces, and only then anything that a server could have written. */
 #include <fcntl.h>
-#include <signal.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 
 #include "proto/base/fd.h"
@@ -34,7 +32,6 @@ const char *sandbox_cwd(const struct job *job)
 static int leave_root(struct sandbox *sandbox, struct identity *who, struct error *err)
 {
     const struct sandbox_plan *plan = &sandbox->plan;
-    pid_t keeper = getppid();
 
     if (!shares_take_mapped(&sandbox->shares, plan->job, who)) {
         if (shares_take(&sandbox->shares, plan->job, err) < 0)
@@ -46,12 +43,7 @@ static int leave_root(struct sandbox *sandbox, struct identity *who, struct erro
                               ? "the job runs under its submitter's uid"
                               : "the server can use only those files that every user can");
     }
-    if (privilege_become(who->job.uid, who->job.gid, err) < 0)
-        return pass_on(err);
-    /* A change of uid clears the request to die with the parent. */
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != keeper)
-        return failure(err, ESRCH, "the worker's parent has gone");
-    return 0;
+    return privilege_become(who->job.uid, who->job.gid, err);
 }
 
 static int enter_namespaces(struct sandbox *sandbox, struct error *err)

@@ -10,6 +10,7 @@
 
 #include "proto/base/alloc.h"
 #include "proto/base/fd.h"
+#include "sandbox/privilege.h"
 
 /* Above the ranges that distributions and container engines hand out. A worker's pid makes it
  * unique. */
@@ -53,6 +54,15 @@ int identity_choose(struct account submitter, struct identity *ret, struct error
     else
         return failure(err, EPERM, "only a daemon that runs as root can serve other users");
     return 0;
+}
+
+int identity_renounce(struct account submitter, struct error *err)
+{
+    struct identity who;
+    if (identity_choose(submitter, &who, err) < 0 ||
+        (who.switches && privilege_become(who.job.uid, who.job.gid, err) < 0))
+        return pass_on(err);
+    return privilege_drop_all(err);
 }
 
 static int write_maps(const char *process, struct account inside, struct account outside,

@@ -25,6 +25,9 @@ struct identity {
 /* Under root the job gets a uid that nothing else has; otherwise it keeps the worker's. */
 int identity_choose(struct account submitter, struct identity *ret, struct error *err);
 
+/* For work that needs no sandbox but reads hostile text: becomes the job, with no capabilities. */
+int identity_renounce(struct account submitter, struct error *err);
+
 /* A user namespace for an idmapped mount that shows `on_disk`'s files as `seen`'s; -1 on failure.
  */
 int identity_mapping(struct account on_disk, struct account seen);

@@ -1,6 +1,7 @@
 #include "sandbox/privilege.h"
 
 #include <grp.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <sys/capability.h>
 #include <sys/prctl.h>
@@ -15,11 +16,15 @@ static void caps_drop(cap_t *caps)
 int privilege_become(uid_t uid, gid_t gid, struct error *err)
 {
     scoped_caps cap_t held = cap_get_proc();
+    pid_t parent = getppid();
 
     if (!held || prctl(PR_SET_KEEPCAPS, 1, 0, 0, 0) < 0 || setgroups(0, NULL) < 0 ||
         setresgid(gid, gid, gid) < 0 || setresuid(uid, uid, uid) < 0 || cap_set_proc(held) < 0 ||
         prctl(PR_SET_KEEPCAPS, 0, 0, 0, 0) < 0)
         return failure(err, errno, "cannot take on the job's own user id: %m");
+    /* A change of uid clears the request to die with the parent. */
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent)
+        return failure(err, ESRCH, "the worker's parent has gone");
     return 0;
 }
 

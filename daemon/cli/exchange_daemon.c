@@ -26,9 +26,9 @@ static int send_request(const struct exchange *exchange, struct error *err)
     scoped_json cJSON *request = frame_message(command_name(options->command));
     if (options->id)
         json_put_string(request, "id", options->id);
-    if (options->job.command.count > 0)
+    if (options->command == COMMAND_AUDIT || options->command == COMMAND_SUBMIT)
         (void)json_put(request, "job", job_to_json(&options->job));
-    int fds[JOB_MAX_MOUNTS];
+    int fds[JOB_MAX_DESCRIPTORS];
     size_t count = job_descriptors(&options->job, fds);
     int result = frame_send(exchange->socket, request, fds, count, err);
     /* A daemon that refuses a connection says why before it closes. */

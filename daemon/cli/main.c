@@ -1,6 +1,7 @@
 /* mcpassay: works out the job with the user's own rights, has a daemon or a worker of its own carry
  * it out, and prints the answer. */
 #include "daemon/cli/exchange.h"
+#include "daemon/cli/inputs.h"
 #include "daemon/cli/plan/plan.h"
 #include "daemon/common/endpoint.h"
 #include "daemon/common/process.h"
@@ -39,8 +40,8 @@ static int run(struct options *options, struct display *display)
     scoped_strlist struct strlist hints = { 0 };
     if ((options->job.command.count > 0 &&
          plan_launch(&options->job, options->dir, &options->mounts, &hints, &err) < 0) ||
-        find_daemon(options, &socket, &err) < 0 || display_open(display, &err) < 0 ||
-        process_watch_signals(&signals, &err) < 0)
+        inputs_attach(options, &err) < 0 || find_daemon(options, &socket, &err) < 0 ||
+        display_open(display, &err) < 0 || process_watch_signals(&signals, &err) < 0)
         return display_failure(display, err.text);
 
     int status = socket >= 0 ? exchange_with_daemon(display, signals, socket)

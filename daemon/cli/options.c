@@ -142,6 +142,8 @@ APPLY(set_limit)
 static const struct option table[] = {
     { "--command", "CMD", FOR_TARGETS, set_text, AT(program), "the server's command" },
     { "--arg", "ARG", FOR_TARGETS, add_text, AT(arguments), "an argument of --command" },
+    { "--listing", "FILE", FOR_TARGETS, set_text, AT(listing),
+      "saved definitions, or - for stdin; starts nothing" },
     { "--json", NULL, FOR_COMMANDS, set_format, 0, "the same as --format json" },
     { "--format", "text|json", FOR_COMMANDS, set_format, 0, "how to print (default text)" },
     { "--output", "FILE", FOR_REPORTS, set_text, AT(output), "write the report to FILE" },
@@ -245,6 +247,10 @@ static int settle_target(struct options *options, struct error *err)
         strlist_add(&job->command, options->program);
         strlist_extend(&job->command, &options->arguments);
     }
+    if (options->listing && (job->command.count > 0 || options->dir || options->mounts.count > 0))
+        return failure(err, EINVAL, "--listing starts nothing, so it takes no command or folder");
+    if (options->listing)
+        return 0;
     if (job->command.count == 0 || !job->command.items[0][0])
         return failure(err, EINVAL, "no server to audit: give its command after --");
     if (!job->sandboxed && options->socket)
@@ -328,7 +334,8 @@ void options_help(struct buf *out, enum command command)
         command = COMMAND_AUDIT;
     }
     if (FOR_TARGETS & 1U << command)
-        buf_add_str(out, "\nTARGET is -- CMD [ARG]..., or --command CMD [--arg ARG]...\n");
+        buf_add_str(
+            out, "\nTARGET is -- CMD [ARG]..., --command CMD [--arg ARG]... or --listing FILE\n");
     buf_printf(out, "\nOptions of %s:\n", commands[command].name);
     for (size_t i = 0; i < ARRAY_LEN(table); i++)
         if (table[i].commands & 1U << command)

@@ -23,7 +23,7 @@ struct options {
     enum report_format format;
     const char *output, *socket, *id;
 
-    const char *dir, *program;
+    const char *dir, *program, *listing;
     struct strlist mounts, arguments;
     bool probe_given;
     struct job job; /* with all that the options say; the launch plan fills in the rest */

@@ -6,11 +6,7 @@
 cJSON *stand_in_describe(const struct job *job)
 {
     cJSON *description = json_new_object();
-    json_put_strings(description, "command", &job->command);
-    json_put_bool(description, "sandboxed", job->sandboxed);
-    json_put_string(description, "probe", probe_mode_name(job->probe));
-    json_put_strings(description, "allowHosts", &job->allow_hosts);
-    json_put_int(description, "maxDepth", job->limits.depth);
+    job_describe(job, description);
     json_put_string(description, "cwd", job->cwd ? job->cwd : "/");
     return description;
 }

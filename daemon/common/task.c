@@ -27,7 +27,7 @@ int task_init(struct task *task, const struct job *job, const struct ucred *subm
 
     task->audit = stand_in_describe(job);
     task->budget_ms += job->limits.total_ms + job->limits.install_ms;
-    int fds[JOB_MAX_MOUNTS];
+    int fds[JOB_MAX_DESCRIPTORS];
     size_t count = job_descriptors(job, fds);
     (void)json_put(request, "job", job_to_json(job));
     if (frame_queue(&task->request, request, fds, count, err) < 0)

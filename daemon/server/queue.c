@@ -28,6 +28,8 @@ static int check_room(const struct server *server, const struct work *new, struc
 /* The program and the first operand: later arguments are the likeliest to hold a secret. */
 static char *label_of(const struct strlist *command)
 {
+    if (command->count == 0)
+        return xstrdup("a saved listing");
     const char *operand = command->count > 1 ? command->items[1] : "";
     if (str_in(operand, "-y", "--yes", "-m"))
         operand = command->count > 2 ? command->items[2] : "";
@@ -42,7 +44,7 @@ static int prepare(struct server *server, struct work *work, const struct job *j
         return -EINVAL;
     work->uid = submitter->uid;
     work->held_bytes = work->task.request.bytes;
-    work->held_fds = job ? job->mount_count : 0;
+    work->held_fds = job ? job_descriptors(job, (int[JOB_MAX_DESCRIPTORS]){ 0 }) : 0;
     if (check_room(server, work, err) < 0)
         return -EBUSY;
     scoped_free char *label = job ? label_of(&job->command) : NULL;

@@ -6,6 +6,7 @@
 #include "policy/judge.h"
 #include "probes/probe.h"
 #include "proto/base/clock.h"
+#include "proto/base/fd.h"
 #include "proto/base/path.h"
 #include "proto/base/utf8.h"
 #include "sandbox/decoys/decoys.h"
@@ -113,26 +114,59 @@ static void record_unbuilt(struct evidence_log *log, const struct error *err,
                  err->text, advice);
 }
 
-int audit_run(struct worker *worker)
+static void watch_server(struct worker *worker)
 {
     struct audit audit = { .worker = worker };
     struct diagnosis diagnosis = { 0 };
-    struct evidence evidence;
     struct error err;
 
     if (worker_open(worker, &diagnosis, &err) < 0) {
         record_unbuilt(&worker->log, &err, diagnosis);
-    } else {
-        worker->log.on_event = on_event;
-        worker->log.context = &audit;
-        observe(&audit);
-        registries_record(&audit.registries, worker);
-        sandbox_finish(worker->sandbox);
-        worker->log.on_event = NULL;
+        return;
     }
-    evidence_write(&worker->log, evidence_event(&worker->log, "end", 0));
+    worker->log.on_event = on_event;
+    worker->log.context = &audit;
+    observe(&audit);
+    registries_record(&audit.registries, worker);
+    sandbox_finish(worker->sandbox);
+    worker->log.on_event = NULL;
+    worker->log.context = NULL;
     strlist_free(&audit.argv);
     strlist_free(&audit.env);
+}
+
+static void record_file(struct worker *worker, enum job_file file)
+{
+    scoped_buf struct buf text = { 0 };
+    struct error err;
+
+    if (worker->job.files[file] < 0)
+        return;
+    if (memfile_read(worker->job.files[file], worker->log.limit, &text, &err) < 0) {
+        evidence_gap(&worker->log, job_file_name(file), "%s", err.text);
+        return;
+    }
+    cJSON *event = evidence_event(&worker->log, job_file_name(file), 0);
+    json_put_bytes(event, "data", buf_slice(&text));
+    evidence_write(&worker->log, event);
+}
+
+int audit_run(struct worker *worker)
+{
+    struct evidence evidence;
+    struct error err;
+
+    worker_begin(worker);
+    record_file(worker, JOB_FILE_BASELINE);
+    if (worker->job.files[JOB_FILE_LISTING] < 0) {
+        watch_server(worker);
+    } else if (identity_renounce(worker->submitter, &err) < 0) {
+        evidence_gap(&worker->log, "the worker", "%s", err.text);
+    } else {
+        worker->log.phase = PHASE_LIST;
+        record_file(worker, JOB_FILE_LISTING);
+    }
+    evidence_write(&worker->log, evidence_event(&worker->log, "end", 0));
 
     /* Ending without a result makes the job incomplete. */
     if (evidence_read(buf_slice(&worker->log.text), &evidence, &err) < 0)

@@ -74,6 +74,7 @@ int doctor_run(struct worker *worker)
     struct error err;
     bool ok = false;
 
+    worker_begin(worker);
     if (worker_open(worker, &diagnosis, &err) < 0 || run_trial(worker, &err) < 0 ||
         evidence_read(buf_slice(&worker->log.text), &evidence, &err) < 0) {
         if (diagnosis.cause)

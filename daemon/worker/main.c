@@ -82,7 +82,7 @@ static int run(struct worker *worker, bool doctor)
     (void)sigaddset(&cancelling, SIGHUP);
     (void)sigprocmask(SIG_BLOCK, &cancelling, NULL);
     (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
-    if (worker->job.sandboxed)
+    if (worker->job.sandboxed && worker->job.files[JOB_FILE_LISTING] < 0)
         cgroup_create(&worker->cgroup, &worker->job.limits);
 
     pid_t auditor = fork();

@@ -4,17 +4,14 @@
 
 #include "proto/base/fd.h"
 
-static void record_header(struct worker *worker)
+void worker_begin(struct worker *worker)
 {
     const struct job *job = &worker->job;
     cJSON *event = evidence_event(&worker->log, "audit", 0);
 
+    worker->log.limit = (size_t)job->limits.evidence_bytes;
     json_put_int(event, "version", EVIDENCE_VERSION);
-    json_put_strings(event, "command", &job->command);
-    json_put_bool(event, "sandboxed", job->sandboxed);
-    json_put_string(event, "probe", probe_mode_name(job->probe));
-    json_put_strings(event, "allowHosts", &job->allow_hosts);
-    json_put_int(event, "maxDepth", job->limits.depth);
+    job_describe(job, event);
     json_put_string(event, "cwd", sandbox_cwd(job));
     if (job->sandboxed)
         json_put_string(event, "home", SANDBOX_HOME);
@@ -53,8 +50,6 @@ static void allow_many_descriptors(void)
 
 int worker_open(struct worker *worker, struct diagnosis *ret_diagnosis, struct error *err)
 {
-    worker->log.limit = (size_t)worker->job.limits.evidence_bytes;
-    record_header(worker);
     allow_many_descriptors();
     worker->loop = new_loop();
     if (!worker->loop)

@@ -13,7 +13,10 @@ struct worker {
     struct sandbox *sandbox;
 };
 
-/* Begins the evidence log and opens the sandbox. */
+/* Begins the evidence log. */
+void worker_begin(struct worker *worker);
+
+/* Opens the sandbox. */
 int worker_open(struct worker *worker, struct diagnosis *ret_diagnosis, struct error *err);
 
 /* Sends the result, then frees everything. Returns the process's exit status. */

@@ -89,12 +89,6 @@ static void end_call(struct call *call, const char *outcome, const cJSON *respon
         call->outcome = response_outcome(response);
 }
 
-static const cJSON *keep_result(struct conversation *conversation, const cJSON *response)
-{
-    const cJSON *result = json_get_object(response, "result");
-    return result ? json_put(conversation->results, NULL, json_copy(result)) : NULL;
-}
-
 static void add_greeting(struct conversation *conversation, const cJSON *result)
 {
     if (!result || conversation->protocol)
@@ -140,33 +134,43 @@ static const char *why_cut(const struct conversation *conversation, const cJSON 
     return strmap_get(&conversation->cut_lists, json_get_string(exchange, "method"));
 }
 
-static void add_exchange(struct conversation *conversation, const struct evidence_record *record,
-                         size_t max_depth)
+static void add_saved_listing(struct conversation *conversation, const cJSON *listing)
 {
-    const char *method = json_get_string(record->fields, "method");
+    const char *cursor = json_get_string(listing, "nextCursor");
+
+    add_greeting(conversation, listing);
+    add_tools(conversation, listing);
+    if (!listing || (cursor && *cursor))
+        strmap_entry(&conversation->cut_lists, "the listing")->value =
+            listing ? "it is one page, and its nextCursor promises another" : "it can't be read";
+}
+
+static void add_message(struct conversation *conversation, const struct message *message)
+{
+    const struct evidence_record *record = message->record;
+    const char *method = message->method;
     int64_t listing = json_get_int(record->fields, "listing", 0);
     struct call *call = ids_get(&conversation->calls, record->call);
-    struct json_parsing parsing = { .max_depth = max_depth };
-    scoped_buf struct buf text = { 0 };
-    scoped_json cJSON *response = NULL;
-    struct error unreadable;
 
-    if (!method)
+    if (message->defines && message->result)
+        (void)json_put(conversation->results, NULL,
+                       cJSON_CreateObjectReference(json_first(message->result)));
+    if (str_eq(record->type, "listing"))
+        add_saved_listing(conversation, message->result);
+    if (!method || !str_eq(record->type, "exchange"))
         return;
-    if (json_bytes(json_get(record->fields, "response"), &text))
-        (void)json_parse(buf_slice(&text), &parsing, &response, &unreadable);
-    if (str_in(method, "initialize", "server/discover")) {
-        add_greeting(conversation, keep_result(conversation, response));
-    } else if (listing > 0) {
-        const cJSON *page = keep_result(conversation, response);
+    if (listing > 0) {
         bool first_page = !strmap_has(&conversation->cut_lists, method);
         if (str_eq(method, "tools/list"))
-            add_tools(conversation, page);
-        if (listing == 1)
-            strmap_entry(&conversation->cut_lists, method)->value =
-                (void *)why_cut(conversation, record->fields, response, first_page);
+            add_tools(conversation, message->result);
+        if (listing == 1) {
+            const char *why = why_cut(conversation, record->fields, message->json, first_page);
+            strmap_entry(&conversation->cut_lists, method)->value = (void *)why;
+        }
+    } else if (message->defines) {
+        add_greeting(conversation, message->result);
     } else if (call && !str_in(method, "ping", "tasks/cancel")) {
-        end_call(call, json_get_string(record->fields, "outcome"), response);
+        end_call(call, json_get_string(record->fields, "outcome"), message->json);
     }
 }
 
@@ -181,16 +185,17 @@ static void settle_coverage(struct conversation *conversation)
     }
 }
 
-void conversation_load(struct conversation *conversation, const struct evidence *evidence)
+void conversation_load(struct conversation *conversation, const struct evidence *evidence,
+                       const struct messages *messages)
 {
-    int64_t depth = json_get_int(evidence->records[0].fields, "maxDepth", 0);
+    size_t next = 0;
 
     conversation->results = json_new_array();
     evidence_each(record, evidence, NULL) {
         if (str_eq(record->type, "call")) {
             add_call(conversation, record);
-        } else if (str_eq(record->type, "exchange")) {
-            add_exchange(conversation, record, depth > 0 && depth <= 4096 ? (size_t)depth : 0);
+        } else if (next < messages->count && messages->items[next].record == record) {
+            add_message(conversation, &messages->items[next++]);
         } else if (str_eq(record->type, "session") && !conversation->protocol) {
             conversation->protocol = json_get_string(record->fields, "protocol");
         } else if (str_eq(record->type, "pagination")) {

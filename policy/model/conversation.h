@@ -1,8 +1,8 @@
 /* The MCP side of an audit: what the server listed, and how each call ended. */
 #pragma once
 
+#include "policy/model/messages.h"
 #include "proto/base/strmap.h"
-#include "proto/evidence.h"
 
 /* From worst to best. */
 enum coverage {
@@ -41,7 +41,8 @@ struct conversation {
     struct strmap cut_lists; /* by method: why its first listing didn't finish, or NULL */
 };
 
-void conversation_load(struct conversation *conversation, const struct evidence *evidence);
+void conversation_load(struct conversation *conversation, const struct evidence *evidence,
+                       const struct messages *messages);
 void conversation_free(struct conversation *conversation);
 
 const struct call *conversation_call(const struct conversation *conversation, int id);

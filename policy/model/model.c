@@ -9,11 +9,14 @@ struct model *model_build(const struct evidence *evidence)
 
     model->evidence = evidence;
     model->audit = evidence->records[0].fields;
-    model->sandboxed = json_get_bool(model->audit, "sandboxed");
+    model->saved = str_eq(json_get_string(model->audit, "target"), "listing");
+    model->sandboxed = json_get_bool(model->audit, "sandboxed") && !model->saved;
     services_load(&model->services);
     canaries_load(&model->canaries, evidence);
     processes_load(&model->processes, evidence);
-    conversation_load(&model->conversation, evidence);
+    messages_load(&model->messages, evidence);
+    surface_load(&model->surface, &model->messages);
+    conversation_load(&model->conversation, evidence, &model->messages);
     traffic_load(&model->traffic, evidence, &model->processes, &model->canaries);
     claims_load(&model->claims, evidence, &model->services, &model->conversation,
                 &model->processes);
@@ -27,6 +30,8 @@ void model_free(struct model *model)
     claims_free(&model->claims);
     traffic_free(&model->traffic);
     conversation_free(&model->conversation);
+    surface_free(&model->surface);
+    messages_free(&model->messages);
     processes_free(&model->processes);
     canaries_free(&model->canaries);
     services_free(&model->services);

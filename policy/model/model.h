@@ -3,15 +3,19 @@
 
 #include "policy/model/claims.h"
 #include "policy/model/inputs.h"
+#include "policy/model/surface.h"
 #include "policy/model/traffic.h"
 
 struct model {
     const struct evidence *evidence;
     const cJSON *audit;
     bool sandboxed;
+    bool saved; /* a saved listing: nothing ran */
     struct services services;
     struct canaries canaries;
     struct processes processes;
+    struct messages messages;
+    struct surface surface;
     struct conversation conversation;
     struct traffic traffic;
     struct claims claims;

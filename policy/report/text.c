@@ -38,7 +38,9 @@ static void write_header(struct buf *out, const cJSON *report)
     add_field(out, "@", package, "version");
     add_field(out, ", MCP ", server, "protocol");
     buf_add_str(
-        out, json_get_bool(isolation, "sandboxed")
+        out, str_eq(json_get_string(report, "target"), "listing")
+                 ? "\nA saved listing: nothing was started\n"
+             : json_get_bool(isolation, "sandboxed")
                  ? "\nSandboxed, with decoy secrets and a simulated network\n"
                  : "\nNOT SANDBOXED (--no-sandbox): the server ran on this machine, unwatched\n");
     json_each(item, json_get_array(isolation, "weakened")) {

@@ -76,7 +76,9 @@ static void add_unfinished_start(struct reasons *reasons)
 {
     const struct model *model = reasons->model;
 
-    if (!model->conversation.protocol && reasons->phases == 0)
+    if (model->saved && model->messages.count == 0 && reasons->phases == 0)
+        add_reason(reasons, PHASE_LIST, "the listing", "it is missing from the evidence", NULL);
+    if (!model->saved && !model->conversation.protocol && reasons->phases == 0)
         add_reason(reasons, PHASE_START, "server", "the MCP handshake never succeeded",
                    last_launch(model));
     if (reasons->phases & 1U << PHASE_LIST)

@@ -126,10 +126,13 @@ void section_not_checked(cJSON *array, const struct findings *findings, bool all
 {
     const struct model *model = findings->model;
 
-    if (!model->sandboxed)
+    if (model->saved)
+        put_note(array, "behaviour, network and results", "a saved listing starts nothing");
+    else if (!model->sandboxed)
         put_note(array, "behaviour and network",
                  "without the sandbox, files, programs and traffic were not observed");
-    put_calls(array, model);
+    if (!model->saved)
+        put_calls(array, model);
     put_unseen_data(array, model);
     section_notes(array, model, "skipped");
     for (size_t rule = 0; rule < RULE_COUNT; rule++)
@@ -139,6 +142,8 @@ void section_not_checked(cJSON *array, const struct findings *findings, bool all
         put_note(array, "hosts", "all were judged, but there are more than a report lists");
     put_note(array, "the wording of descriptions and results",
              "no rule looks for hidden orders to the model");
+    if (model->saved)
+        return;
     put_note(array, "disguised secrets",
              "a secret is recognised as plain text, escaped or in base64, but not otherwise");
     put_note(array, "delayed behaviour",

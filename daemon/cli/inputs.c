@@ -1,0 +1,24 @@
+#include "daemon/cli/inputs.h"
+
+#include "proto/base/fd.h"
+#include "proto/listing.h"
+#include "proto/textfile.h"
+
+static int attach_listing(struct job *job, const char *path, struct error *err)
+{
+    struct json_parsing parsing = { .max_depth = (size_t)job->limits.depth };
+    scoped_buf struct buf text = { 0 };
+    scoped_json cJSON *listing = NULL;
+
+    if (textfile_read(path, (size_t)job->limits.message_bytes, &text, err) < 0)
+        return pass_on(err);
+    if (listing_parse(buf_slice(&text), &parsing, (size_t)job->limits.list_items, &listing, err) <
+        0)
+        return failure_in(err, "%s is not a listing", path);
+    return memfile_create(buf_slice(&text), &job->files[JOB_FILE_LISTING], err);
+}
+
+int inputs_attach(struct options *options, struct error *err)
+{
+    return options->listing ? attach_listing(&options->job, options->listing, err) : 0;
+}

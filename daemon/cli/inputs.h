@@ -1,0 +1,7 @@
+/* Reads the files that the options name, with the user's own rights, and attaches them to the job.
+ */
+#pragma once
+
+#include "daemon/cli/options.h"
+
+int inputs_attach(struct options *options, struct error *err);
