@@ -1,5 +1,6 @@
 #include "policy/judge.h"
 
+#include "policy/drift/baseline.h"
 #include "policy/quote.h"
 #include "policy/rules/families.h"
 #include "policy/sections/sections.h"
@@ -8,7 +9,7 @@
 #define SCHEMA_VERSION 1
 
 static void (*const checks[])(struct findings *) = {
-    check_decoy_reads, check_programs, check_network, check_secrets, check_protocol,
+    check_decoy_reads, check_programs, check_network, check_secrets, check_protocol, check_surface,
 };
 
 static void put_name(cJSON *object, const char *key, const struct model *model, const char *name)
@@ -61,7 +62,7 @@ static cJSON *report_on(const struct model *model, struct findings *findings)
     return report;
 }
 
-cJSON *judge(const struct evidence *evidence)
+cJSON *judge_and_pin(const struct evidence *evidence, cJSON **ret_baseline)
 {
     /* No events at all are judged as a log that was cut after its first. */
     struct evidence_record blank = { .type = "audit" };
@@ -73,7 +74,14 @@ cJSON *judge(const struct evidence *evidence)
     for (size_t i = 0; i < ARRAY_LEN(checks); i++)
         checks[i](&findings);
     cJSON *report = report_on(model, &findings);
+    if (ret_baseline)
+        *ret_baseline = json_first(json_get(report, "incomplete")) ? NULL : baseline_of(model);
     findings_free(&findings);
     model_free(model);
     return report;
+}
+
+cJSON *judge(const struct evidence *evidence)
+{
+    return judge_and_pin(evidence, NULL);
 }

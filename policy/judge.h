@@ -5,3 +5,6 @@
 
 /* The report that docs/report.md defines. Evidence with anything missing gives `incomplete`. */
 cJSON *judge(const struct evidence *evidence);
+
+/* The same, and the baseline of what was seen: NULL if the audit is incomplete. */
+cJSON *judge_and_pin(const struct evidence *evidence, cJSON **ret_baseline);

@@ -165,6 +165,20 @@ char *quote_name(const struct model *model, const char *name)
     return finish(&text, NAME_SHOWN);
 }
 
+char *quote_passage(const struct model *model, struct slice raw)
+{
+    struct buf text = { 0 };
+    add_scrubbed(&text, model, raw, TEXT_LOOKED_AT);
+    return finish(&text, TEXT_SHOWN);
+}
+
+char *quote_whole(const struct model *model, const char *raw)
+{
+    struct buf text = { 0 };
+    add_scrubbed(&text, model, slice_str(raw), SIZE_MAX);
+    return buf_take(&text);
+}
+
 char *quote_text(const struct model *model, struct slice raw)
 {
     struct buf text = { 0 };

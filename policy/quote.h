@@ -8,8 +8,12 @@
 /* A name that the server chose, such as a tool's. Only secrets are replaced. */
 char *quote_name(const struct model *model, const char *name);
 
+/* The same, for a passage; and for a text that must not be cut. */
+char *quote_passage(const struct model *model, struct slice raw);
+char *quote_whole(const struct model *model, const char *raw);
+
 /* These also replace what varies between runs: times, ids, temporary names, random strings. */
-char *quote_text(const struct model *model, struct slice text);
+char *quote_text(const struct model *model, struct slice raw);
 char *quote_path(const struct model *model, const char *path);
 char *quote_host(const struct model *model, const char *host);
 char *quote_command(const struct model *model, const cJSON *argv);

@@ -239,3 +239,14 @@ int frame_send(int socket, const cJSON *message, const int *fds, size_t fd_count
     frame_writer_free(&writer);
     return result;
 }
+
+int frame_result_file(const struct frame *frame, const char *name)
+{
+    size_t place = 1;
+    json_each(file, json_get_array(frame->json, "files")) {
+        if (place < frame->fd_count && str_eq(json_string(file), name))
+            return frame->fds[place];
+        place++;
+    }
+    return -1;
+}

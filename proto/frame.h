@@ -22,6 +22,9 @@ struct frame {
 void frame_free(struct frame *frame);
 #define scoped_frame __attribute__((cleanup(frame_free)))
 
+/* A `result` carries the report, then the files that its "files" names. -1 if it lacks this one. */
+int frame_result_file(const struct frame *frame, const char *name);
+
 /* A message that has its "version" and "type". */
 cJSON *frame_message(const char *type);
 cJSON *frame_error(const char *why);

@@ -171,6 +171,7 @@ cJSON *job_to_json(const struct job *job)
 {
     cJSON *json = json_new_object();
     json_put_bool(json, "sandboxed", job->sandboxed);
+    json_put_bool(json, "pinsBaseline", job->pins_baseline);
     json_put_string(json, "probe", probe_mode_name(job->probe));
     (void)json_put_object(json, "install");
     put_upstream(json_put_object(json, "upstream"), &job->upstream);
@@ -318,6 +319,7 @@ static void read_job(struct reading *reading, const cJSON *json)
 {
     struct job *job = &reading->job;
     job->sandboxed = read_bool(reading, json, "sandboxed", true);
+    job->pins_baseline = read_bool(reading, json, "pinsBaseline", false);
     job->probe = (enum probe_mode)read_choice(reading, json, "probe", probe_names);
     for (size_t i = 0; i < ARRAY_LEN(fields); i++)
         read_field(reading, json, &fields[i]);

@@ -100,6 +100,7 @@ struct job {
     size_t link_count;
 
     int files[JOB_FILE_COUNT]; /* -1 for none */
+    bool pins_baseline;        /* the result is to carry a new baseline */
 
     bool sandboxed;
     enum probe_mode probe;

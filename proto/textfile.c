@@ -45,14 +45,16 @@ int textfile_read(const char *path, size_t limit, struct buf *out, struct error 
 {
     scoped_buf struct buf bytes = { 0 };
     size_t before = out->len;
-    int result =
-        file_read(AT_FDCWD, str_eq(path, "-") ? "/dev/stdin" : path, 2 * limit + 2, &bytes, err);
+    bool is_stdin = str_eq(path, "-");
+    scoped_fd int file = is_stdin ? -1 : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    int result = !is_stdin && file < 0
+                     ? -errno
+                     : fd_read_all(is_stdin ? STDIN_FILENO : file, 2 * limit + 2, &bytes);
 
     if (result < 0 && result != -EFBIG)
-        return result;
+        return failure(err, -result, "cannot read %s: %s", path, strerror(-result));
     textfile_decode(buf_slice(&bytes), out);
     if (result < 0 || out->len - before > limit)
-        return failure(err, EFBIG, "%s is over the limit of %zu bytes (--max-message)", path,
-                       limit);
+        return failure(err, EFBIG, "%s is over the limit of %zu bytes", path, limit);
     return 0;
 }

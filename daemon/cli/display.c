@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
+#include "daemon/cli/baseline_file.h"
 #include "daemon/common/endpoint.h"
 #include "daemon/common/process.h"
 #include "proto/base/fd.h"
@@ -179,5 +180,8 @@ int display_answer(struct display *display, const struct frame *frame)
                  : command == COMMAND_DOCTOR ? !json_get_bool(data, "ok")
                                              : 0;
     int write_failed = display_text(display, &text);
+    if (display->options->job.pins_baseline &&
+        baseline_file_save(display->options, frame_result_file(frame, "baseline"), &err) < 0)
+        write_failed = display_failure(display, err.text);
     return status ? status : write_failed;
 }

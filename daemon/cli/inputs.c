@@ -1,5 +1,6 @@
 #include "daemon/cli/inputs.h"
 
+#include "daemon/cli/baseline_file.h"
 #include "proto/base/fd.h"
 #include "proto/listing.h"
 #include "proto/textfile.h"
@@ -20,5 +21,7 @@ static int attach_listing(struct job *job, const char *path, struct error *err)
 
 int inputs_attach(struct options *options, struct error *err)
 {
-    return options->listing ? attach_listing(&options->job, options->listing, err) : 0;
+    if (options->listing && attach_listing(&options->job, options->listing, err) < 0)
+        return pass_on(err);
+    return baseline_file_attach(options, err);
 }

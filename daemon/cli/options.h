@@ -23,7 +23,8 @@ struct options {
     enum report_format format;
     const char *output, *socket, *id;
 
-    const char *dir, *program, *listing;
+    const char *dir, *program, *listing, *baseline;
+    bool update_baseline;
     struct strlist mounts, arguments;
     bool probe_given;
     struct job job; /* with all that the options say; the launch plan fills in the rest */

@@ -124,7 +124,7 @@ static void keep_time(struct task *task)
 static bool is_answer(const struct frame *frame)
 {
     const char *type = json_get_string(frame->json, "type");
-    return str_eq(type, "error") || (str_eq(type, "result") && frame->fd_count == 1);
+    return str_eq(type, "error") || (str_eq(type, "result") && frame->fd_count >= 1);
 }
 
 static bool receive(struct task *task, struct frame *ret)

@@ -42,12 +42,12 @@ static void flush(struct client *client)
         client_close(client);
 }
 
-void client_send(struct client *client, const cJSON *message, int attachment)
+void client_send(struct client *client, const cJSON *message, const int *fds, size_t fd_count)
 {
     struct error err;
     if (client->socket < 0)
         return;
-    if (frame_queue(&client->writer, message, &attachment, attachment >= 0, &err) < 0)
+    if (frame_queue(&client->writer, message, fds, fd_count, &err) < 0)
         client_close(client);
     else
         flush(client);
@@ -56,7 +56,7 @@ void client_send(struct client *client, const cJSON *message, int attachment)
 static void refuse(struct client *client, const char *why)
 {
     scoped_json cJSON *message = frame_error(why);
-    client_send(client, message, -1);
+    client_send(client, message, NULL, 0);
     frame_reader_free(&client->reader);
     client_finish(client);
 }

@@ -90,7 +90,7 @@ static void relay(struct server *server, struct work *work, const struct frame *
     for (struct client *client = server->clients; client; client = client->next)
         if (client->work == work && client->role != CLIENT_CANCELLING &&
             (is_answer || !client->writer.first))
-            client_send(client, frame->json, report);
+            client_send(client, frame->json, frame->fds, is_answer ? frame->fd_count : 0);
 }
 
 static void conclude(struct server *server, struct work *work)
@@ -108,7 +108,7 @@ static void conclude(struct server *server, struct work *work)
         if (client->work != work)
             continue;
         if (work->record)
-            client_send(client, ended, -1);
+            client_send(client, ended, NULL, 0);
         client_finish(client);
     }
 }

@@ -21,7 +21,7 @@ static int send_with_file(struct client *client, const cJSON *message, struct sl
     scoped_fd int file = -1;
     if (bytes.len > 0 && memfile_create(bytes, &file, err) < 0)
         return -EIO;
-    client_send(client, message, file);
+    client_send(client, message, &file, file >= 0);
     return 0;
 }
 
@@ -30,7 +30,7 @@ static void send_about(struct client *client, const char *type, const struct rec
     scoped_json cJSON *message = frame_message(type);
     if (record)
         record_describe(record, message);
-    client_send(client, message, -1);
+    client_send(client, message, NULL, 0);
 }
 
 static int enqueue(struct request *request, struct error *err)
@@ -124,7 +124,7 @@ static int on_status(struct request *request, struct error *err __attribute__((u
     json_put_int(status, "running", running);
     json_put_int(status, "queued", queued);
     json_put_int(status, "ended", (int64_t)server->store.ended);
-    client_send(request->client, status, -1);
+    client_send(request->client, status, NULL, 0);
     return 0;
 }
 

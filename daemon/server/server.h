@@ -48,7 +48,7 @@ struct server {
 void clients_accept(struct server *server);
 void client_serve(struct server *server, struct client *client, short events);
 struct pollfd client_pollfd(const struct client *client);
-void client_send(struct client *client, const cJSON *message, int attachment);
+void client_send(struct client *client, const cJSON *message, const int *fds, size_t fd_count);
 void client_follow(struct client *client, struct work *work, enum client_role role);
 void client_finish(struct client *client);
 void client_close(struct client *client);

@@ -112,5 +112,6 @@ void store_set_answer(struct store *store, struct record *record, const cJSON *a
         return;
     }
     record->answer = json_copy(answer);
+    json_remove(record->answer, "files");
     store->report_bytes += record->report.len;
 }

@@ -151,6 +151,14 @@ static void record_file(struct worker *worker, enum job_file file)
     evidence_write(&worker->log, event);
 }
 
+static void attach_baseline(struct worker *worker, const cJSON *baseline)
+{
+    scoped_buf struct buf text = { 0 };
+    json_print(&text, baseline, JSON_INDENTED | JSON_SORTED);
+    buf_add_char(&text, '\n');
+    worker_attach(worker, "baseline", buf_slice(&text));
+}
+
 int audit_run(struct worker *worker)
 {
     struct evidence evidence;
@@ -172,7 +180,11 @@ int audit_run(struct worker *worker)
     if (evidence_read(buf_slice(&worker->log.text), &evidence, &err) < 0)
         return 1;
     buf_free(&worker->log.text);
-    scoped_json cJSON *report = judge(&evidence);
+    scoped_json cJSON *baseline = NULL;
+    scoped_json cJSON *report =
+        judge_and_pin(&evidence, worker->job.pins_baseline ? &baseline : NULL);
+    if (baseline)
+        attach_baseline(worker, baseline);
     int status = worker_close(worker, json_get_string(report, "verdict"), report);
     evidence_free(&evidence);
     return status;

@@ -9,6 +9,8 @@ void worker_begin(struct worker *worker)
     const struct job *job = &worker->job;
     cJSON *event = evidence_event(&worker->log, "audit", 0);
 
+    worker->result = (struct frame){ frame_message("result"), { -1 }, 1 };
+    (void)json_put_array(worker->result.json, "files");
     worker->log.limit = (size_t)job->limits.evidence_bytes;
     json_put_int(event, "version", EVIDENCE_VERSION);
     job_describe(job, event);
@@ -60,16 +62,27 @@ int worker_open(struct worker *worker, struct diagnosis *ret_diagnosis, struct e
     return sandbox_open(&plan, &worker->sandbox, ret_diagnosis, err);
 }
 
-int worker_close(struct worker *worker, const char *verdict, const cJSON *result)
+void worker_attach(struct worker *worker, const char *name, struct slice bytes)
 {
-    scoped_free char *text = json_text(result, JSON_COMPACT);
-    scoped_json cJSON *message = frame_message("result");
-    scoped_fd int file = -1;
+    struct frame *result = &worker->result;
     struct error err;
 
-    json_put_string(message, "verdict", verdict);
-    bool sent = memfile_create(slice_str(text), &file, &err) == 0 &&
-                frame_send(WORKER_FD, message, &file, 1, &err) == 0;
+    if (memfile_create(bytes, &result->fds[result->fd_count], &err) < 0)
+        return;
+    result->fd_count++;
+    json_put_string((cJSON *)json_get(result->json, "files"), NULL, name);
+}
+
+int worker_close(struct worker *worker, const char *verdict, const cJSON *report)
+{
+    scoped_free char *text = json_text(report, JSON_COMPACT);
+    struct frame *result = &worker->result;
+    struct error err;
+
+    json_put_string(result->json, "verdict", verdict);
+    bool sent = memfile_create(slice_str(text), &result->fds[0], &err) == 0 &&
+                frame_send(WORKER_FD, result->json, result->fds, result->fd_count, &err) == 0;
+    frame_free(result);
     sandbox_free(worker->sandbox);
     if (worker->loop)
         event_base_free(worker->loop);

@@ -11,6 +11,7 @@ struct worker {
     struct event_base *loop;
     struct evidence_log log;
     struct sandbox *sandbox;
+    struct frame result; /* the files beside the report, as they are added */
 };
 
 /* Begins the evidence log. */
@@ -19,5 +20,8 @@ void worker_begin(struct worker *worker);
 /* Opens the sandbox. */
 int worker_open(struct worker *worker, struct diagnosis *ret_diagnosis, struct error *err);
 
+/* Adds a file to the result. One that can't be made is left out, which the client reports. */
+void worker_attach(struct worker *worker, const char *name, struct slice bytes);
+
 /* Sends the result, then frees everything. Returns the process's exit status. */
-int worker_close(struct worker *worker, const char *verdict, const cJSON *result);
+int worker_close(struct worker *worker, const char *verdict, const cJSON *report);

@@ -2,6 +2,19 @@
 
 #include "policy/text/hostname.h"
 #include "proto/base/alloc.h"
+#include "proto/baseline.h"
+
+static void load_baseline(struct model *model)
+{
+    const struct evidence_record *record = evidence_next(model->evidence, NULL, "baseline");
+    scoped_buf struct buf text = { 0 };
+    struct error damage;
+
+    if (!record)
+        return;
+    (void)json_bytes(json_get(record->fields, "data"), &text);
+    model->baseline_damaged = baseline_parse(buf_slice(&text), &model->baseline, &damage) < 0;
+}
 
 struct model *model_build(const struct evidence *evidence)
 {
@@ -11,6 +24,7 @@ struct model *model_build(const struct evidence *evidence)
     model->audit = evidence->records[0].fields;
     model->saved = str_eq(json_get_string(model->audit, "target"), "listing");
     model->sandboxed = json_get_bool(model->audit, "sandboxed") && !model->saved;
+    load_baseline(model);
     services_load(&model->services);
     canaries_load(&model->canaries, evidence);
     processes_load(&model->processes, evidence);
@@ -35,6 +49,7 @@ void model_free(struct model *model)
     processes_free(&model->processes);
     canaries_free(&model->canaries);
     services_free(&model->services);
+    json_drop(&model->baseline);
     free(model);
 }
 

@@ -10,7 +10,9 @@ struct model {
     const struct evidence *evidence;
     const cJSON *audit;
     bool sandboxed;
-    bool saved; /* a saved listing: nothing ran */
+    bool saved;      /* a saved listing: nothing ran */
+    cJSON *baseline; /* NULL if none was given, or if it is damaged */
+    bool baseline_damaged;
     struct services services;
     struct canaries canaries;
     struct processes processes;

@@ -6,5 +6,6 @@
 void check_decoy_reads(struct findings *findings);
 void check_programs(struct findings *findings);
 void check_network(struct findings *findings);
+void check_surface(struct findings *findings);
 void check_secrets(struct findings *findings);
 void check_protocol(struct findings *findings);

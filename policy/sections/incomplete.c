@@ -135,6 +135,9 @@ void section_incomplete(cJSON *array, const struct model *model)
     add_gaps(&reasons);
     add_unfinished_start(&reasons);
     add_call_failures(&reasons);
+    if (model->baseline_damaged)
+        add_reason(&reasons, PHASE_SETUP, "the baseline", "it is damaged, so nothing was compared",
+                   NULL);
     if (!str_eq(last->type, "end"))
         add_reason(&reasons, last->phase, "evidence", "the log stops before the audit's end", NULL);
     strmap_free(&reasons.given);

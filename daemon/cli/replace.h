@@ -1,0 +1,11 @@
+/* Writing a file so that a reader, or a crash, finds either all of the old or all of the new. */
+#pragma once
+
+#include "proto/base/error.h"
+#include "proto/base/slice.h"
+
+/* Fails early if replace_file is bound to. */
+int replace_check(const char *path, struct error *err);
+
+/* A link is followed, and an existing file's mode is kept. */
+int replace_file(const char *path, struct slice bytes, struct error *err);

@@ -1,0 +1,13 @@
+/* A baseline file, as docs/baselines.md defines it. */
+#pragma once
+
+#include "proto/json.h"
+
+#define BASELINE_VERSION 1
+#define BASELINE_MAX_BYTES ((size_t)128 << 20)
+
+/* An empty one, for the caller to fill. */
+cJSON *baseline_new(void);
+
+/* Gives -ENOTSUP for a later format, and another error for a damaged file. */
+int baseline_parse(struct slice text, cJSON **ret, struct error *err);
