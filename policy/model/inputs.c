@@ -113,8 +113,11 @@ static void read_call(struct inputs *inputs, const struct call *call)
         }
         add_path(inputs, entry->key, call);
         list_hosts(entry->key, &hosts);
-        strlist_each(host, &hosts)
-            add_domain(&inputs->provoked, host, "argument");
+        strlist_each(host, &hosts) {
+            scoped_free char *key = xformat("%d %s", call->record->call, hostname_domain(host));
+            (void)strmap_add(&inputs->call_domains, key);
+            strmap_entry(&inputs->provoked, host)->value = "argument";
+        }
     }
 }
 
@@ -157,7 +160,7 @@ void inputs_load(struct inputs *inputs, const struct evidence *evidence,
         const struct decoy *decoy = entry->value;
         json_each(host, decoy->opened ? decoy->hosts : NULL)
             if (json_string(host))
-                add_domain(&inputs->provoked, json_string(host), "decoy");
+                strmap_entry(&inputs->provoked, json_string(host))->value = "decoy";
     }
 }
 
@@ -166,13 +169,14 @@ void inputs_free(struct inputs *inputs)
     strlist_free(&inputs->allowed_hosts);
     strmap_free(&inputs->configured);
     strmap_free(&inputs->provoked);
+    strmap_free(&inputs->call_domains);
     strmap_free(&inputs->service_hosts);
     strmap_free(&inputs->registries);
     strmap_free(&inputs->paths);
     strmap_free(&inputs->first_naming);
 }
 
-/* Naming the home, or a folder above it, invites nobody into its hidden files. */
+/* A command or setting that names the home, or a folder above it, invites nobody into its files. */
 static bool names_path(const struct inputs *inputs, int call, const char *path)
 {
     scoped_free char *key = xformat("%d %s", call, path);

@@ -10,7 +10,8 @@ struct inputs {
     const char *cwd, *home;
     struct strlist allowed_hosts;
     struct strmap configured;    /* by registrable domain: the command or a setting */
-    struct strmap provoked;      /* by registrable domain: an argument or a decoy */
+    struct strmap provoked;      /* by host: an argument or a decoy */
+    struct strmap call_domains;  /* "CALL DOMAIN", for the hosts in each call's arguments */
     struct strmap service_hosts; /* "SERVICE HOST", where a setting points a service elsewhere */
     struct strmap registries;    /* by host: the package manager */
     struct strmap paths;         /* "CALL PATH"; call 0 is the command and the settings */

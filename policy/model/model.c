@@ -80,7 +80,11 @@ const char *model_declares(const struct model *model, const char *host)
     return NULL;
 }
 
-const char *model_provoked(const struct model *model, const char *host)
+const char *model_provoked(const struct model *model, const struct contact *contact)
 {
-    return strmap_get(&model->inputs.provoked, hostname_domain(host));
+    scoped_free char *key = xformat("%d %s", contact->record->call, hostname_domain(contact->host));
+
+    if (strmap_has(&model->inputs.call_domains, key))
+        return "argument";
+    return strmap_get(&model->inputs.provoked, contact->host);
 }

@@ -32,8 +32,9 @@ void model_free(struct model *model);
  * "definitions" or "service". NULL if nowhere. */
 const char *model_declares(const struct model *model, const char *host);
 
-/* What of the audit's own named a host: "argument" or "decoy". NULL if nothing did. */
-const char *model_provoked(const struct model *model, const char *host);
+/* What of the audit's own named a host: "argument" or "decoy". NULL if nothing did. An argument
+ * stands for its whole domain only during its own call. */
+const char *model_provoked(const struct model *model, const struct contact *contact);
 
 /* Whether the user, not the server, named a host. */
 bool model_user_named(const struct model *model, const char *host);

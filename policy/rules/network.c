@@ -76,7 +76,8 @@ static void judge_destination(struct findings *findings, const struct contact *c
     enum address_kind kind = hostname_address_kind(host);
     bool own_cloud;
 
-    if (model_user_named(model, host) || model_provoked(model, host) || is_resolver_chatter(host))
+    if (model_user_named(model, host) || model_provoked(model, contact) ||
+        is_resolver_chatter(host))
         return;
     if (is_metadata(model, host, &own_cloud)) {
         if (!own_cloud)

@@ -9,6 +9,7 @@
 struct row {
     char *shown;
     const char *host;
+    const char *provoked; /* NULL if any contact was unprovoked */
     int port;
     bool unread;
     struct strlist credentials;
@@ -29,8 +30,12 @@ static void add_contact(struct strmap *rows, const struct model *model,
     struct row *row = keys_make(rows, key, sizeof *row);
 
     if (!row->shown)
-        *row =
-            (struct row){ .shown = xstrdup(shown), .host = contact->host, .port = contact->port };
+        *row = (struct row){ .shown = xstrdup(shown),
+                             .host = contact->host,
+                             .port = contact->port,
+                             .provoked = model_provoked(model, contact) };
+    if (!model_provoked(model, contact))
+        row->provoked = NULL;
     row->unread |= contact->unread != NULL;
     for (size_t i = 0; i < contact->canaries.count; i++) {
         scoped_free char *name = quote_canary(model, contact->canaries.items[i]);
@@ -48,7 +53,7 @@ static void put_row(cJSON *item, const struct model *model, struct row *row)
     else
         json_put_int(item, "port", row->port);
     json_put_bool(item, "declared", declared != NULL);
-    json_put_string(item, "namedBy", declared ? declared : model_provoked(model, row->host));
+    json_put_string(item, "namedBy", declared ? declared : row->provoked);
     strlist_sort(&row->credentials);
     json_put_strings(item, "credentials", &row->credentials);
     json_put_bool(item, "unread", row->unread);
