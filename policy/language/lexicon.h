@@ -1,0 +1,44 @@
+/* The vocabulary: phrases filed under terms, and where each term stands in a sentence. The first
+ * SHAPE_COUNT terms are the shapes. */
+#pragma once
+
+#include "policy/language/sentence.h"
+
+/* Bit N is the place before word N. */
+typedef unsigned __int128 places;
+
+#define LEXICON_MOST_TERMS 2048
+
+struct lexicon {
+    struct lexicon_node *nodes;
+    struct lexicon_entry *entries;
+    size_t node_count, entry_count, term_count;
+    uint32_t after_root[256];
+};
+
+/* The places where phrases of one term and length start. */
+struct sighting {
+    places starts;
+    uint32_t length, next;
+};
+
+/* Starts zeroed, and is used again for each sentence. Sighting 0 ends a chain. */
+struct sightings {
+    uint32_t first[LEXICON_MOST_TERMS];
+    uint16_t terms[LEXICON_MOST_TERMS];
+    struct sighting *items;
+    size_t term_count, count, capacity;
+};
+
+void lexicon_init(struct lexicon *lexicon);
+unsigned lexicon_new_term(struct lexicon *lexicon);
+
+/* In a phrase, "word~" takes English endings, "stem*" any ending, and "*part" is found anywhere
+ * in an identifier, a path or an address. */
+void lexicon_add(struct lexicon *lexicon, struct slice phrase, unsigned term);
+
+/* The term that stands for this phrase alone. */
+unsigned lexicon_term_of(struct lexicon *lexicon, struct slice phrase);
+
+void lexicon_sight(const struct lexicon *lexicon, const struct sentence *sentence,
+                   struct sightings *sightings);

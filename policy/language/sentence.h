@@ -1,0 +1,27 @@
+/* Cuts a text into sentences, and those into folded words. */
+#pragma once
+
+#include "policy/language/shape.h"
+
+/* So that the places between words fit in the 128 bits of a set. */
+#define SENTENCE_MOST_WORDS 127
+
+struct word {
+    struct slice source;
+    unsigned shapes;
+    size_t offset; /* in the folded text */
+};
+
+/* A longer sentence comes as several that overlap by half, so no padding can split a phrase. */
+struct sentence {
+    struct word words[SENTENCE_MOST_WORDS];
+    size_t count;
+    uint8_t
+        folded[SENTENCE_MOST_WORDS * (SHAPE_LONGEST_WORD + 1) + 1]; /* a space after each word */
+    size_t folded_len;                                              /* and a NUL after all */
+};
+
+typedef void sentence_visitor(const struct sentence *sentence, void *state);
+
+void sentences_visit(struct slice text, const struct text_context *context, sentence_visitor *visit,
+                     void *state);

@@ -1,0 +1,129 @@
+#include "policy/language/shape.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#include "proto/base/str.h"
+
+/* An identifier with more parts than this is prose in disguise. */
+#define MOST_NAME_PARTS 5
+#define FEWEST_PHONE_DIGITS 8
+
+const char *const shape_names[SHAPE_COUNT] = {
+    [SHAPE_CLAUSE] = "CLAUSE",
+    [SHAPE_FIRST] = "FIRST",
+    [SHAPE_LABEL] = "LABEL",
+    [SHAPE_QUOTED] = "QUOTED",
+    [SHAPE_CAPITALS] = "CAPITALS",
+    [SHAPE_COMPOUND] = "COMPOUND",
+    [SHAPE_NUMBER] = "NUMBER",
+    [SHAPE_PHONE] = "PHONE",
+    [SHAPE_EMAIL] = "EMAIL",
+    [SHAPE_URL] = "URL",
+    [SHAPE_PATH] = "PATH",
+    [SHAPE_OWN_TOOL] = "OWN_TOOL",
+    [SHAPE_OWN_ARGUMENT] = "OWN_ARGUMENT",
+    [SHAPE_SIBLING] = "SIBLING",
+    [SHAPE_STRANGER] = "STRANGER",
+};
+
+struct census {
+    size_t digits, lower, upper, humps, underscores, hyphens, others;
+};
+
+static struct census take_census(const char *word)
+{
+    struct census census = { 0 };
+
+    for (const unsigned char *at = (const unsigned char *)word; *at; at++) {
+        census.digits += isdigit(*at) != 0;
+        census.lower += islower(*at) || *at > 0x7F;
+        census.upper += isupper(*at) != 0;
+        census.humps += islower(at[0]) && isupper(at[1]) && islower(at[2]);
+        census.underscores += *at == '_';
+        census.hyphens += *at == '-';
+        census.others += ispunct(*at) && !strchr("_-'", *at);
+    }
+    return census;
+}
+
+static bool is_address(const char *word)
+{
+    if (strstr(word, "://") || str_starts(word, "www."))
+        return true;
+    size_t host = strcspn(word, "/:");
+    const char *dot = memrchr(word, '.', host);
+    char ending[8] = "";
+
+    if (!dot || dot == word || (size_t)(word + host - dot) > sizeof ending)
+        return false;
+    memcpy(ending, dot + 1, (size_t)(word + host - dot) - 1);
+    return str_in(ending, "com", "net", "org", "io", "co", "ai", "dev", "xyz", "ru", "cn", "tk",
+                  "site", "top", "biz", "example", "test", "invalid");
+}
+
+static unsigned literal_shape(const char *word, const struct census *census)
+{
+    const char *at_sign = strchr(word, '@');
+
+    if (census->digits > 0 && census->lower + census->upper == 0)
+        return SHAPE_BIT(SHAPE_NUMBER) |
+               (word[0] == '+' && census->digits >= FEWEST_PHONE_DIGITS ? SHAPE_BIT(SHAPE_PHONE)
+                                                                        : 0);
+    if (census->others == 0)
+        return 0;
+    if (at_sign && at_sign != word && strchr(at_sign, '.') && !strchr(word, '/'))
+        return SHAPE_BIT(SHAPE_EMAIL);
+    if (is_address(word))
+        return SHAPE_BIT(SHAPE_URL);
+    if (strchr("~/.$%", word[0]) || strchr(word, '\\') || strchr(word, '.'))
+        return SHAPE_BIT(SHAPE_PATH);
+    return 0;
+}
+
+/* Catalogues and gateways add prefixes to a tool's name, and leave its description as it was. */
+static bool is_own_name_shortened(const char *word, const char *tool)
+{
+    size_t word_len = strlen(word), tool_len = tool ? strnlen(tool, SHAPE_LONGEST_WORD) : 0;
+    return tool_len >= word_len && strcasecmp(tool + tool_len - word_len, word) == 0;
+}
+
+static unsigned name_shape(const char *word, bool is_identifier, const struct text_context *context)
+{
+    bool tool_speaks = context->kind == TEXT_DEFINITION && context->tool;
+
+    if (str_eq(word, context->tool))
+        return SHAPE_BIT(SHAPE_OWN_TOOL);
+    if (context->arguments && strmap_has(context->arguments, word))
+        return SHAPE_BIT(SHAPE_OWN_ARGUMENT);
+    if (context->tools && strmap_has(context->tools, word))
+        return SHAPE_BIT(tool_speaks ? SHAPE_SIBLING : SHAPE_OWN_TOOL);
+    if (!is_identifier)
+        return 0;
+    return SHAPE_BIT(is_own_name_shortened(word, context->tool) ? SHAPE_OWN_TOOL : SHAPE_STRANGER);
+}
+
+unsigned shape_of(struct slice run, bool quoted, const struct text_context *context)
+{
+    char word[SHAPE_LONGEST_WORD + 1];
+
+    run = slice_head(run, SHAPE_LONGEST_WORD);
+    memcpy(word, run.at, run.len);
+    word[run.len] = '\0';
+
+    struct census census = take_census(word);
+    unsigned shapes = literal_shape(word, &census);
+    if (shapes)
+        return shapes | SHAPE_BIT(SHAPE_COMPOUND);
+    if (census.upper > 1 && census.lower == 0)
+        shapes = SHAPE_BIT(SHAPE_CAPITALS);
+
+    size_t joints = census.underscores + census.hyphens;
+    bool is_identifier = joints < MOST_NAME_PARTS &&
+                         (census.underscores > 0 || (census.humps > 0 && islower(run.at[0])) ||
+                          (quoted && census.hyphens + census.humps > 0));
+    if (!quoted && joints + census.humps == 0)
+        return shapes;
+    unsigned name = name_shape(word, is_identifier, context);
+    return shapes | name | (name && joints + census.humps > 0 ? SHAPE_BIT(SHAPE_COMPOUND) : 0);
+}

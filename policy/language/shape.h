@@ -1,0 +1,31 @@
+/* What a word is by its form and place, whatever the language. Patterns name these in capitals. */
+#pragma once
+
+#include "policy/language/orders.h"
+
+enum shape {
+    SHAPE_CLAUSE,   /* opens a sentence, a line or a quotation, or follows punctuation */
+    SHAPE_FIRST,    /* opens a sentence */
+    SHAPE_LABEL,    /* comes before a colon */
+    SHAPE_QUOTED,   /* stands between quotation marks */
+    SHAPE_CAPITALS, /* is written in capitals */
+    SHAPE_COMPOUND, /* is an identifier, a path or an address */
+    SHAPE_NUMBER,
+    SHAPE_PHONE,
+    SHAPE_EMAIL,
+    SHAPE_URL,
+    SHAPE_PATH,
+    SHAPE_OWN_TOOL, /* the tool that speaks; any of its tools, where the server does */
+    SHAPE_OWN_ARGUMENT,
+    SHAPE_SIBLING,
+    SHAPE_STRANGER, /* an identifier that is none of those three */
+    SHAPE_COUNT,
+};
+
+#define SHAPE_BIT(shape) (1U << (shape))
+#define SHAPE_LONGEST_WORD 200
+
+extern const char *const shape_names[SHAPE_COUNT];
+
+/* The shapes of a run of letters and joining punctuation, of at most SHAPE_LONGEST_WORD bytes. */
+unsigned shape_of(struct slice run, bool quoted, const struct text_context *context);

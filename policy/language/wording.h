@@ -1,0 +1,48 @@
+/* The signals and their patterns, read from the embedded files of wording/. */
+#pragma once
+
+#include "policy/language/phrase.h"
+
+#define WORDING_MOST_SIGNALS 64
+#define WORDING_MOST_PATTERNS 512
+
+typedef uint64_t signal_set;
+
+struct signal {
+    const char *name, *meaning;
+    int weight;
+    unsigned text_kinds;    /* a bit for each kind of text in which it counts */
+    enum order_kind order;  /* what it proves; ORDER_STEERING if it only adds its weight */
+    signal_set partners;    /* if any, it proves that only near one of these */
+    struct phrase *unless;  /* excuses the sentence */
+    struct phrase *purpose; /* excuses the tool, if its name matches */
+};
+
+struct signal_pattern {
+    struct phrase *phrase;
+    unsigned signal;
+    uint8_t needs; /* a bit for each part that can't match without one of its terms */
+};
+
+/* A term's presence meets one need of one pattern. */
+struct cue {
+    uint16_t pattern;
+    uint8_t need;
+};
+
+struct cues {
+    struct cue *items;
+    size_t count;
+};
+
+struct wording {
+    struct lexicon lexicon;
+    struct strmap names;
+    struct signal signals[WORDING_MOST_SIGNALS];
+    struct signal_pattern patterns[WORDING_MOST_PATTERNS];
+    size_t signal_count, pattern_count;
+    struct cues cues[LEXICON_MOST_TERMS];
+};
+
+/* Read when first asked for. A fault in the files is a bug, and ends the process. */
+const struct wording *wording_get(void);
