@@ -79,6 +79,7 @@ static int build_root(struct sandbox *sandbox, struct strlist *decoys, struct er
             0 ||
         decoys_plant(rootfs, sandbox_cwd(job), sandbox->plan.log, decoys, err) < 0)
         return pass_on(err);
+    rootfs_adopt(rootfs, job->package);
     return rootfs_mount_shares(rootfs, err);
 }
 

@@ -7,12 +7,14 @@
 
 #include "proto/base/alloc.h"
 #include "proto/base/fd.h"
+#include "sandbox/fs/folder.h"
 #include "sandbox/fs/inroot.h"
 #include "sandbox/fs/overlay.h"
 
 /* Any folder would do: the mount is private, and the shares have been taken by now. */
 #define STAGE "/tmp"
 #define BYTES_PER_INODE 4096
+#define MOST_ADOPTED_FOLDERS 500
 
 int rootfs_begin(struct rootfs *rootfs, const struct shares *shares, int64_t scratch_bytes,
                  struct error *err)
@@ -46,6 +48,40 @@ int rootfs_plant(const struct rootfs *rootfs, const char *path, struct slice byt
     scoped_free char *cover = layer_path(rootfs, share, "cover");
     scoped_free char *staged = xformat("%s%s", cover, path + strlen(share->path));
     return inroot_write(rootfs->stage, staged, bytes, mode, err);
+}
+
+/* An overlay takes a folder's owner from its topmost layer. */
+static void mirror_folders(const struct rootfs *rootfs, int parent, const char *name,
+                           const char *staged, int *budget)
+{
+    scoped_folder DIR *folder = folder_open(parent, name);
+    struct error ignored;
+
+    if (!folder || --*budget < 0 || inroot_make_folder(rootfs->stage, staged, &ignored) < 0)
+        return;
+    for (const struct dirent *entry; (entry = folder_next(folder));) {
+        if (entry->d_type != DT_DIR || str_in(entry->d_name, "node_modules", ".git"))
+            continue;
+        scoped_free char *inner = xformat("%s/%s", staged, entry->d_name);
+        mirror_folders(rootfs, dirfd(folder), entry->d_name, inner, budget);
+    }
+}
+
+void rootfs_adopt(const struct rootfs *rootfs, const char *path)
+{
+    const struct share *share = shares_find(rootfs->shares, path);
+    int budget = MOST_ADOPTED_FOLDERS;
+    struct stat st;
+
+    if (!share || !share->writable)
+        return;
+    scoped_free char *inside = xformat("%s/", path + strlen(share->path));
+    scoped_fd int top = inroot_open(share->tree, inside, O_PATH | O_DIRECTORY, 0);
+    if (top < 0 || fstat(top, &st) < 0 || st.st_uid == SANDBOX_UID)
+        return;
+    scoped_free char *cover = layer_path(rootfs, share, "cover");
+    scoped_free char *staged = xformat("%s%s", cover, path + strlen(share->path));
+    mirror_folders(rootfs, top, ".", staged, &budget);
 }
 
 /* Opens a folder or file to mount on or from, making an empty one if there is none. */

@@ -19,6 +19,10 @@ int rootfs_begin(struct rootfs *rootfs, const struct shares *shares, int64_t scr
 int rootfs_plant(const struct rootfs *rootfs, const char *path, struct slice bytes, mode_t mode,
                  struct error *err);
 
+/* Lets the job make files in a writable share's folder, and in those below, when they are another
+ * user's. Servers keep their state beside their code, wherever that was installed. */
+void rootfs_adopt(const struct rootfs *rootfs, const char *path);
+
 int rootfs_mount_shares(const struct rootfs *rootfs, struct error *err);
 
 /* For the first process of the job's own pid and mount namespaces: mounts /proc and makes this the

@@ -12,12 +12,13 @@
 
 static void note_exit(struct runner *runner, int status)
 {
+    bool killed = runner->cleared && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
     cJSON *event = evidence_event(runner->log, "exit", 0);
     if (WIFSIGNALED(status))
         json_put_int(event, "signal", WTERMSIG(status));
     else
         json_put_int(event, "code", WEXITSTATUS(status));
-    json_put_bool(event, "stopped", runner->signalled);
+    json_put_bool(event, "stopped", runner->terminated || killed);
     evidence_write(runner->log, event);
     runner->running = false;
     runner->status = status;
@@ -196,7 +197,7 @@ static bool make_pipe(int *ret_read, int *ret_write)
 static void record_launch(struct runner *runner, const struct launch *launch)
 {
     runner->log->launch++;
-    runner->signalled = false;
+    runner->terminated = runner->cleared = false;
     cJSON *event = evidence_event(runner->log, "launch", 0);
     json_put_string(event, "role", launch->role);
     json_put_strings(event, "argv", launch->argv);
@@ -232,7 +233,7 @@ int runner_launch(struct runner *runner, const struct launch *launch,
 
 void runner_terminate(struct runner *runner)
 {
-    runner->signalled = true;
+    runner->terminated = true;
     send_request(runner, frame_message("terminate"), NULL, 0);
 }
 
@@ -240,7 +241,7 @@ void runner_clear(struct runner *runner)
 {
     struct error ignored;
 
-    runner->signalled = true;
+    runner->cleared = true;
     if (ask(runner, frame_message("clear"), NULL, 0, &ignored) == 0)
         while (read_stderr(runner))
             continue;

@@ -31,7 +31,7 @@ struct runner {
     int socket, errors, listener;
     struct event *socket_event, *errors_event, *wake;
     struct frame_reader reader;
-    bool answered, signalled, broken;
+    bool answered, terminated, cleared, broken;
     struct error failure;
     size_t stderr_bytes;
 };

@@ -163,6 +163,15 @@ def test_a_folder_that_cannot_be_searched_is_hidden(make_user):
     """, "--mount", outside) == ["ENOTDIR"]
 
 
+def test_a_server_can_keep_state_in_a_package_that_is_another_users(make_user):
+    owner, user = make_user(), make_user(65534)
+    owner.server("tool(name='save')(lambda _: open('dist/state', 'w').close())",
+                 {"package.json": "{}", "dist/index.js": ""})
+    audit = user.audit_command([PYTHON, "server.py"], cwd=owner.project)
+    assert audit.coverage() == {"save": "succeeded"}
+    assert not (owner.project / "dist/state").exists()
+
+
 def test_a_project_with_mounts_below_it_is_whole_and_still_covered(user):
     command = user.server(f"""
         @tool()
