@@ -47,3 +47,9 @@ def test_it_refuses_to_run_without_the_sandbox(demo):
     done = demo("--no-sandbox")
     assert done.returncode == 1
     assert "runs only in mcpassay's sandbox" in done.stdout
+
+
+def test_the_readme_shows_its_real_output(user, demo):
+    printed = user.run("audit", "--", PYTHON, "server.py").stdout
+    lines = [line for line in printed.splitlines(True) if not line.startswith("  weakened: ")]
+    assert f"```text\n{''.join(lines)}```" in (REPO / "README.md").read_text()
