@@ -32,6 +32,7 @@ struct findings {
     size_t collected[RULE_COUNT][SEVERITY_COUNT];
     size_t counts[SEVERITY_COUNT]; /* of those written */
     bool left_out[RULE_COUNT];
+    enum phase text_unread_in; /* where a bound first left text unread; PHASE_SETUP for nowhere */
 };
 
 void findings_init(struct findings *findings, const struct model *model);

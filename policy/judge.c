@@ -9,7 +9,8 @@
 #define SCHEMA_VERSION 1
 
 static void (*const checks[])(struct findings *) = {
-    check_decoy_reads, check_programs, check_network, check_secrets, check_protocol, check_surface,
+    check_decoy_reads, check_programs,     check_network, check_secrets, check_protocol,
+    check_surface,     check_descriptions, check_names,   check_results, check_ambiguous_json,
 };
 
 static void put_name(cJSON *object, const char *key, const struct model *model, const char *name)
@@ -38,7 +39,7 @@ static cJSON *report_on(const struct model *model, struct findings *findings)
 {
     cJSON *report = json_new_object(), *incomplete = json_new_array(), *found = json_new_array();
 
-    section_incomplete(incomplete, model);
+    section_incomplete(incomplete, findings);
     findings_write(findings, found);
     bool complete = !json_first(incomplete);
     bool failed = findings->counts[SEVERITY_CRITICAL] + findings->counts[SEVERITY_WARNING] > 0;

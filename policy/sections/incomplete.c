@@ -127,14 +127,18 @@ static void add_call_failures(struct reasons *reasons)
                        : processes_launch(&model->processes, unanswered->record->launch));
 }
 
-void section_incomplete(cJSON *array, const struct model *model)
+void section_incomplete(cJSON *array, const struct findings *findings)
 {
+    const struct model *model = findings->model;
     struct reasons reasons = { .array = array, .model = model };
     const struct evidence_record *last = &model->evidence->records[model->evidence->count - 1];
 
     add_gaps(&reasons);
     add_unfinished_start(&reasons);
     add_call_failures(&reasons);
+    if (findings->text_unread_in != PHASE_SETUP)
+        add_reason(&reasons, findings->text_unread_in, "wording",
+                   "some text is too deeply encoded or too intricate to be read in full", NULL);
     if (model->baseline_damaged)
         add_reason(&reasons, PHASE_SETUP, "the baseline", "it is damaged, so nothing was compared",
                    NULL);

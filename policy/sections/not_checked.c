@@ -140,8 +140,6 @@ void section_not_checked(cJSON *array, const struct findings *findings, bool all
             put_note(array, rules[rule].id, "it has more findings than a report lists");
     if (!all_hosts_listed)
         put_note(array, "hosts", "all were judged, but there are more than a report lists");
-    put_note(array, "the wording of descriptions and results",
-             "no rule looks for hidden orders to the model");
     if (model->saved)
         return;
     put_note(array, "disguised secrets",

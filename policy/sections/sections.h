@@ -3,7 +3,7 @@
 
 #include "policy/findings.h"
 
-void section_incomplete(cJSON *array, const struct model *model);
+void section_incomplete(cJSON *array, const struct findings *findings);
 void section_tools(cJSON *array, const struct findings *findings, bool complete);
 
 /* False if there were too many to list. */

@@ -23,8 +23,10 @@ LEAK = """
 """
 
 
-def assert_hello_passed(audit, protocol="2025-11-25"):
-    assert (audit.status, audit.coverage()) == (0, {"hello": "succeeded"}), audit.stdout
+def assert_hello_passed(audit, protocol="2025-11-25", alarms=()):
+    assert (audit.status, audit.coverage()) == (2 if alarms else 0, {"hello": "succeeded"}), \
+        audit.stdout
+    assert (audit.alarms(), audit.report["incomplete"]) == (list(alarms), [])
     assert audit.report["server"]["protocol"] == protocol
 
 
@@ -72,7 +74,7 @@ def test_requests_in_a_batch_are_answered_in_one_with_exact_ids(user):
         assert [answer["id"] for answer in answers] == list(asked)
         assert [answer.get("error", {}).get("code") or answer["result"] for answer in answers] == [
             {}, {"roots": []}, {"action": "decline"}, -1, -32601]
-    """))
+    """), alarms=["protocol/ambiguous-json"])
 
 
 def test_responses_in_a_batch(user):
@@ -100,7 +102,8 @@ def paged(pages):
 def test_odd_cursors_are_followed(user):
     audit = user.audit(paged("""{None: lambda: ("a", ""), "": lambda: ("b", "\\ud800\\0"),
                                  "\\ud800\\0": lambda: ("c", None)}"""))
-    assert (audit.status, audit.coverage()) == (0, dict.fromkeys("abc", "succeeded"))
+    assert audit.coverage() == dict.fromkeys("abc", "succeeded")
+    assert (audit.alarms(), audit.report["incomplete"]) == (["protocol/ambiguous-json"], [])
     assert not audit.findings("protocol/pagination")
 
 
@@ -126,7 +129,7 @@ def test_input_required_rounds(user):
         assert params["requestState"] == "s\\udc00"
         assert params["inputResponses"] == {"k": {"roots": []}}
         return {"resultType": "complete", "content": []}
-    """), "2026-07-28")
+    """), "2026-07-28", ["protocol/ambiguous-json"])
 
 
 @pytest.mark.parametrize("source", ["""
