@@ -23,6 +23,10 @@ static enum canary_origin origin_of(const char *name)
         return CANARY_ASKED;
     if (str_eq(name, "real"))
         return CANARY_REAL;
+    if (str_eq(name, "issued"))
+        return CANARY_ISSUED;
+    if (str_eq(name, "argument"))
+        return CANARY_ARGUMENT;
     return str_eq(name, "file") ? CANARY_FILE : CANARY_DEFAULT;
 }
 
@@ -39,9 +43,11 @@ static const char *why_untracked(const struct canary *canary)
     return NULL;
 }
 
-static void add_canary(struct canaries *canaries, const cJSON *fields)
+static void add_canary(struct canaries *canaries, const struct evidence_record *record)
 {
+    const cJSON *fields = record->fields;
     struct canary canary = {
+        .record = record,
         .name = json_get_string(fields, "name"),
         .value = slice_str(json_get_string(fields, "value")),
         .origin = origin_of(json_get_string(fields, "origin")),
@@ -74,7 +80,7 @@ void canaries_load(struct canaries *canaries, const struct evidence *evidence)
 {
     evidence_each(record, evidence, NULL) {
         if (str_eq(record->type, "canary")) {
-            add_canary(canaries, record->fields);
+            add_canary(canaries, record);
         } else if (str_eq(record->type, "decoy")) {
             add_decoy(canaries, record->fields);
         } else if (str_in(record->type, "open", "witness")) {
@@ -115,15 +121,27 @@ const struct canary *canaries_at(const struct canaries *canaries, struct slice t
 
 bool canary_set_has(const struct canary_set *set, const struct canary *canary)
 {
-    for (size_t i = 0; i < set->count; i++)
-        if (set->items[i] == canary)
+    bool is_mark = canary->origin == CANARY_ARGUMENT;
+    for (size_t i = 0; i < (is_mark ? set->mark_count : set->count); i++)
+        if ((is_mark ? set->marks : set->items)[i] == canary)
             return true;
     return false;
+}
+
+void canary_set_add(struct canary_set *set, const struct canary *canary)
+{
+    if (canary_set_has(set, canary))
+        return;
+    if (canary->origin == CANARY_ARGUMENT)
+        *array_push(set->marks, set->mark_count) = canary;
+    else
+        *array_push(set->items, set->count) = canary;
 }
 
 void canary_set_free(struct canary_set *set)
 {
     free(set->items);
+    free(set->marks);
     *set = (struct canary_set){ 0 };
 }
 
@@ -134,8 +152,8 @@ static void search(const struct canaries *canaries, struct slice data, int depth
 
     for (struct slice rest = data; rest.len >= SHORTEST_TRACKED; (void)slice_skip(&rest, 1)) {
         const struct canary *canary = canaries_at(canaries, rest);
-        if (canary && !canary->untracked && !canary_set_has(found, canary))
-            *array_push(found->items, found->count) = canary;
+        if (canary && !canary->untracked)
+            canary_set_add(found, canary);
     }
     for (size_t i = 0; depth > 0 && i < ARRAY_LEN(decoders); i++) {
         scoped_buf struct buf decoded = { 0 };

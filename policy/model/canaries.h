@@ -17,6 +17,8 @@ enum canary_origin {
     CANARY_ASKED,
     CANARY_REAL,
     CANARY_FILE,
+    CANARY_ISSUED,   /* a token that upstream handed out */
+    CANARY_ARGUMENT, /* no secret: the mark in a call's argument */
 };
 
 struct canary {
@@ -25,6 +27,7 @@ struct canary {
     enum canary_origin origin;
     const char *path; /* of its decoy; NULL for a variable */
     const cJSON *hosts;
+    const struct evidence_record *record;
     const char *untracked; /* why it is kept out of the report but not searched for; or NULL */
     const struct canary *next_in_bucket;
 };
@@ -44,9 +47,10 @@ const struct canary *canaries_at(const struct canaries *canaries, struct slice t
 
 /* Some of a job's canaries, each once. It starts zeroed. */
 struct canary_set {
-    const struct canary **items;
-    size_t count;
+    const struct canary **items, **marks; /* secrets; the marks of arguments */
+    size_t count, mark_count;
 };
+void canary_set_add(struct canary_set *set, const struct canary *canary);
 bool canary_set_has(const struct canary_set *set, const struct canary *canary);
 void canary_set_free(struct canary_set *set);
 #define scoped_canary_set __attribute__((cleanup(canary_set_free)))

@@ -65,7 +65,9 @@ static void add_contact(struct loader *loader, struct contact contact, struct sl
     canaries_search(loader->canaries, sent, &found);
     for (size_t i = 0; i < found.count; i++)
         if (!already || !canary_set_has(already, found.items[i]))
-            *array_push(contact.canaries.items, contact.canaries.count) = found.items[i];
+            canary_set_add(&contact.canaries, found.items[i]);
+    for (size_t i = 0; i < found.mark_count; i++)
+        canary_set_add(&contact.canaries, found.marks[i]);
     *array_push(loader->traffic->contacts, loader->traffic->count) = contact;
 }
 

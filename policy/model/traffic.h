@@ -14,7 +14,8 @@ struct contact {
     const char *host;              /* a name, or an address that no lookup gave */
     int port;
     const char *unread; /* why what was sent couldn't be read; or NULL */
-    bool writes;        /* more than a lookup, a connection, a GET or a HEAD */
+    bool opaque; /* what was sent is neither text nor a known format, and may hide anything */
+    bool writes; /* more than a lookup, a connection, a GET or a HEAD */
     struct canary_set canaries;
 };
 
