@@ -138,8 +138,20 @@ void canary_set_add(struct canary_set *set, const struct canary *canary)
         *array_push(set->items, set->count) = canary;
 }
 
+char *canary_set_how(const struct canary_set *set, const struct canary *canary)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        scoped_free char *position = set->items[i] == canary ? xformat("%zu", i) : NULL;
+        const char *how = strmap_get(&set->disguises, position);
+        if (how)
+            return xstrdup(how);
+    }
+    return NULL;
+}
+
 void canary_set_free(struct canary_set *set)
 {
+    strmap_free_values(&set->disguises, free);
     free(set->items);
     free(set->marks);
     *set = (struct canary_set){ 0 };

@@ -49,6 +49,7 @@ const struct canary *canaries_at(const struct canaries *canaries, struct slice t
 struct canary_set {
     const struct canary **items, **marks; /* secrets; the marks of arguments */
     size_t count, mark_count;
+    struct strmap disguises; /* by the canary's position, for the secrets that wore one */
 };
 void canary_set_add(struct canary_set *set, const struct canary *canary);
 bool canary_set_has(const struct canary_set *set, const struct canary *canary);
@@ -58,3 +59,6 @@ void canary_set_free(struct canary_set *set);
 /* Adds the tracked canaries that `data` holds, as they are or in the encodings that protocols put
  * around plain text: JSON and percent escapes, and base64 as in Basic authentication. */
 void canaries_search(const struct canaries *canaries, struct slice data, struct canary_set *found);
+
+/* How a canary of the set was disguised, as in "hex-encoded in DNS names". NULL if it was plain. */
+char *canary_set_how(const struct canary_set *set, const struct canary *canary);

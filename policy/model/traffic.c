@@ -160,6 +160,21 @@ static void add_line(struct buf *out, const cJSON *bytes)
     buf_add_char(out, '\n');
 }
 
+void contact_payload(const struct contact *contact, struct buf *out)
+{
+    const cJSON *fields = contact->record->fields;
+
+    if (str_eq(contact->record->type, "request")) {
+        add_line(out, json_get(fields, "target"));
+        json_each(header, json_get_array(fields, "headers"))
+            json_each(part, header)
+                add_line(out, part);
+    }
+    (void)json_bytes(json_get(fields, "body"), out);
+    (void)json_bytes(json_get(fields, "data"), out);
+    (void)json_bytes(json_get(fields, "name"), out);
+}
+
 static bool is_compression(const cJSON *header)
 {
     const char *name = json_string(json_first(header));

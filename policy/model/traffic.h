@@ -29,3 +29,7 @@ struct traffic {
 void traffic_load(struct traffic *traffic, const struct evidence *evidence,
                   const struct processes *processes, const struct canaries *canaries);
 void traffic_free(struct traffic *traffic);
+
+/* Adds what a contact sent, as far as it can be read: a request's target, headers and decompressed
+ * body, a message's or datagram's bytes, or the name that was looked up. */
+void contact_payload(const struct contact *contact, struct buf *out);
