@@ -13,7 +13,8 @@ static struct answer answer_json(int status, const cJSON *body)
     return answer;
 }
 
-struct answer answer_locally(const struct http_request *request)
+struct answer answer_locally(struct flow *flow __attribute__((unused)),
+                             const struct http_request *request)
 {
     if (str_eq(request->method, "CONNECT"))
         return (struct answer){ .status = HTTP_STATUS_OK, .file = -1, .length = -1 };

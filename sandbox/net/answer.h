@@ -4,6 +4,8 @@
 #include "proto/http.h"
 #include "proto/json.h"
 
+struct flow;
+
 struct answer {
     int status;
     cJSON *headers; /* an object, without the body's length */
@@ -15,7 +17,7 @@ struct answer {
 };
 
 /* The sink's own answer. */
-struct answer answer_locally(const struct http_request *request);
+struct answer answer_locally(struct flow *flow, const struct http_request *request);
 struct answer answer_bad_gateway(const char *problem, bool forwarded);
 void answer_free(struct answer *answer);
 #define scoped_answer __attribute__((cleanup(answer_free)))

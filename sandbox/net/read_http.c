@@ -1,45 +1,14 @@
-/* HTTP/1: reads each request, finds its answer, and records the two together. */
+/* HTTP/1: reads each request and sends its answer. */
 #include "proto/base/alloc.h"
 #include "proto/base/fd.h"
-#include "sandbox/net/flow.h"
-#include "sandbox/net/forward.h"
+#include "sandbox/net/respond.h"
 
 struct exchange {
     struct http_reader reader;
     size_t framing_recorded, body_recorded;
     bool spilled; /* the start of the body went to the log, and is no longer here */
-    struct forward *forward;
+    struct response *response; /* while the answer is to come from elsewhere */
 };
-
-static void record_request(const struct flow *flow, const struct answer *answer)
-{
-    const struct exchange *exchange = flow->state;
-    const struct http_request *request = &exchange->reader.request;
-    scoped_free char *host = http_host(request);
-    cJSON *event = flow_event(flow, "request");
-
-    if (host)
-        json_put_string(event, "host", host);
-    json_put_string(event, "method", request->method);
-    json_put_bytes(event, "target", buf_slice(&request->target));
-    cJSON *headers = json_put_array(event, "headers");
-    for (size_t i = 0; i < request->header_count; i++) {
-        cJSON *pair = json_put_array(headers, NULL);
-        json_put_bytes(pair, NULL, buf_slice(&request->headers[i].name));
-        json_put_bytes(pair, NULL, buf_slice(&request->headers[i].value));
-    }
-    json_put_bytes(event, "body", buf_slice(&request->body));
-    json_put_int(event, "status", answer->status);
-    if (exchange->spilled)
-        json_put_bool(event, "spilled", true);
-    if (answer->forwarded)
-        json_put_bool(event, "forwarded", true);
-    if (answer->problem)
-        json_put_string(event, "gateway", answer->problem);
-    evidence_write(flow->sink->log, event);
-    if (exchange->reader.chunk_extensions)
-        flow_record_stream(flow, buf_slice(&exchange->reader.framing));
-}
 
 static void send_answer(struct flow *flow, const struct http_request *request,
                         struct answer *answer, bool last)
@@ -68,20 +37,25 @@ static void start_exchange(struct exchange *exchange)
     *exchange = (struct exchange){ .reader = exchange->reader };
 }
 
-static void conclude(struct flow *flow, struct answer *answer)
+static void record_extensions(const struct flow *flow)
 {
+    const struct exchange *exchange = flow->state;
+
+    if (exchange->reader.chunk_extensions)
+        flow_record_stream(flow, buf_slice(&exchange->reader.framing));
+}
+
+static void on_answer(void *context, struct answer *answer)
+{
+    struct flow *flow = context;
     struct exchange *exchange = flow->state;
     const struct http_request *request = &exchange->reader.request;
 
-    record_request(flow, answer);
+    record_extensions(flow);
     send_answer(flow, request, answer, !request->keep_alive && !str_eq(request->method, "CONNECT"));
+    if (exchange->response)
+        flow_resume(flow);
     start_exchange(exchange);
-}
-
-static void on_forwarded(void *flow, struct answer *answer)
-{
-    conclude(flow, answer);
-    flow_resume(flow);
 }
 
 /* Returns the reader for what follows the request. */
@@ -89,17 +63,11 @@ static const struct reader *serve(struct flow *flow)
 {
     struct exchange *exchange = flow->state;
     const struct http_request *request = &exchange->reader.request;
+    const char *version = exchange->reader.parser.http_minor == 0 ? "1.0" : "1.1";
     bool tunnel = str_eq(request->method, "CONNECT");
 
-    if (flow->sink->gateway && !exchange->spilled)
-        exchange->forward = forward_start(flow->sink->gateway, request, flow->tls, flow->to.port,
-                                          on_forwarded, flow);
-    if (exchange->forward) {
-        flow->from_gateway = true;
-    } else {
-        scoped_answer struct answer answer = answer_locally(request);
-        conclude(flow, &answer);
-    }
+    exchange->response =
+        respond(flow, (struct question){ request, version, exchange->spilled }, on_answer, flow);
     return tunnel ? &detecting_reader : &http_reader;
 }
 
@@ -124,7 +92,7 @@ static void read_requests(struct flow *flow)
     struct slice in = buf_slice(&flow->input);
     const struct reader *next = &http_reader;
 
-    while (in.len > 0 && next == &http_reader && !exchange->forward) {
+    while (in.len > 0 && next == &http_reader && !exchange->response) {
         enum http_progress progress = http_read(&exchange->reader, &in);
         if (progress == HTTP_HEADERS_READ && exchange->reader.request.expects_continue)
             flow_send(flow, slice_str("HTTP/1.1 100 Continue\r\n\r\n"));
@@ -162,7 +130,7 @@ static void record(struct flow *flow, bool forget)
     struct exchange *exchange = flow->state;
     scoped_buf struct buf unrecorded = { 0 };
 
-    if (exchange->forward || held(flow) == 0)
+    if (exchange->response || held(flow) == 0)
         return;
     take_unrecorded(exchange, &unrecorded, forget);
     flow_record_stream(flow, buf_slice(&unrecorded));
@@ -170,7 +138,7 @@ static void record(struct flow *flow, bool forget)
 
 static bool waiting(const struct flow *flow)
 {
-    return ((const struct exchange *)flow->state)->forward;
+    return ((const struct exchange *)flow->state)->response;
 }
 
 static void open_exchange(struct flow *flow)
@@ -183,9 +151,9 @@ static void close_exchange(struct flow *flow)
 {
     struct exchange *exchange = flow->state;
 
-    if (exchange->forward) {
-        scoped_answer struct answer answer = forward_cancel(exchange->forward);
-        record_request(flow, &answer);
+    if (exchange->response) {
+        respond_cancel(exchange->response);
+        record_extensions(flow);
     }
     http_reader_free(&exchange->reader);
     free(exchange);
