@@ -8,6 +8,7 @@
 #include "sandbox/net/capture.h"
 #include "sandbox/net/forward.h"
 #include "sandbox/net/listeners.h"
+#include "sandbox/net/recording.h"
 #include "sandbox/net/tls.h"
 
 struct net {
@@ -64,12 +65,23 @@ const char *net_ca_pem(const struct net *net)
     return authority_pem(net->sink.authority);
 }
 
+void net_keep_capture(struct net *net, size_t limit)
+{
+    net->sink.recording = recording_create(&net->sink, limit);
+}
+
+void net_take_capture(struct net *net, struct buf *pcap, struct buf *keys)
+{
+    recording_take(net->sink.recording, pcap, keys);
+}
+
 int net_start(struct net *net, struct event_base *loop, struct error *err)
 {
     net->sink.loop = loop;
     int result = resolver_start(&net->sink, net->topology.ipv6, &net->resolver, err);
     if (result < 0)
         return result;
+    recording_start(net->sink.recording);
     return capture_start(&net->sink, &net->topology, net->resolver, &net->capture, err);
 }
 
@@ -78,6 +90,7 @@ static void take_arrivals(struct net *net)
     resolver_drain(net->resolver);
     capture_drain(net->capture);
     listeners_drain(&net->sink);
+    recording_drain(net->sink.recording);
 }
 
 void net_expect(struct net *net, const struct sockaddr *address, int socket_type, int process)
@@ -163,6 +176,7 @@ int net_open_gateway(struct net *net, struct gateway *gateway, struct error *err
 
 void net_close_gateway(struct net *net)
 {
+    recording_drain(net->sink.recording);
     forward_close(&net->sink);
 }
 
@@ -174,6 +188,7 @@ void net_finish(struct net *net)
     take_arrivals(net);
     flows_close(&net->sink, false);
     capture_finish(net->capture);
+    recording_finish(net->sink.recording);
 }
 
 void net_free(struct net *net)
@@ -189,6 +204,7 @@ void net_free(struct net *net)
     flows_close(&net->sink, false);
     listeners_free(&net->sink);
     capture_free(net->capture);
+    recording_free(net->sink.recording);
     resolver_free(net->resolver);
     tls_server_free(net->sink.tls);
     authority_free(net->sink.authority);

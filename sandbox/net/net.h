@@ -20,6 +20,13 @@ int net_job_namespace(const struct net *net);
 const char *net_resolver(const struct net *net);
 const char *net_ca_pem(const struct net *net);
 
+/* Before net_start: keeps up to `limit` bytes of the packets both ways, and the TLS secrets, except
+ * while packages download. If some are lost, net_finish records a `skipped` note. */
+void net_keep_capture(struct net *net, size_t limit);
+
+/* After net_finish: hands over the pcap file and the NSS key log, if they were kept. */
+void net_take_capture(struct net *net, struct buf *pcap, struct buf *keys);
+
 /* Starts answering on `loop`, and opens the capture beside whatever the caller does next. */
 int net_start(struct net *net, struct event_base *loop, struct error *err);
 

@@ -58,6 +58,11 @@ void sink_record_packet(struct sink *sink, int protocol, const struct endpoint *
     evidence_write(sink->log, event);
 }
 
+bool sink_downloading(const struct sink *sink)
+{
+    return sink->gateway && sink->log->phase <= PHASE_INSTALL;
+}
+
 void sink_gap(struct sink *sink, const char *why_fmt, ...)
 {
     va_list ap;

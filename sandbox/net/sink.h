@@ -14,7 +14,8 @@ struct sink {
     struct event_base *loop;
     struct authority *authority;
     struct tls_server *tls;
-    struct gateway *gateway; /* NULL while there is no way out */
+    struct gateway *gateway;     /* NULL while there is no way out */
+    struct recording *recording; /* NULL unless packets are kept */
     struct names names;
     struct strmap senders, gaps;
 
@@ -32,6 +33,9 @@ int sink_sender(const struct sink *sink, int protocol, const struct endpoint *to
 /* Records a `packet` event. `to->port` counts only if `has_port`. */
 void sink_record_packet(struct sink *sink, int protocol, const struct endpoint *to, bool has_port,
                         struct slice data);
+
+/* Whether a package manager, and no code of the package, is fetching through the gateway. */
+bool sink_downloading(const struct sink *sink);
 
 /* A gap in the network's evidence, recorded once however often it recurs. */
 void sink_gap(struct sink *sink, const char *why_fmt, ...) __attribute__((format(printf, 2, 3)));

@@ -6,6 +6,7 @@
 #include "proto/base/alloc.h"
 #include "proto/base/utf8.h"
 #include "sandbox/net/authority.h"
+#include "sandbox/net/recording.h"
 
 #define MAX_HANDSHAKE_BYTES (128 * KIB)
 
@@ -59,6 +60,12 @@ static int on_protocols(SSL *ssl, const uint8_t **ret, uint8_t *ret_len, const u
     return tls->protocols.count > 0 ? SSL_TLSEXT_ERR_OK : SSL_TLSEXT_ERR_NOACK;
 }
 
+static void on_secret(const SSL *ssl, const char *line)
+{
+    const struct tls *tls = SSL_get_app_data(ssl);
+    recording_add_secret(tls->flow->sink->recording, line);
+}
+
 static SSL_CTX *context_of(struct sink *sink)
 {
     if (sink->tls)
@@ -76,6 +83,8 @@ static SSL_CTX *context_of(struct sink *sink)
     (void)SSL_CTX_set_num_tickets(context, 0);
     SSL_CTX_set_cert_cb(context, on_certificate, sink->authority);
     SSL_CTX_set_alpn_select_cb(context, on_protocols, NULL);
+    if (sink->recording)
+        SSL_CTX_set_keylog_callback(context, on_secret);
     sink->tls = xmalloc(sizeof *sink->tls);
     sink->tls->context = context;
     return context;
