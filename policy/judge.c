@@ -9,8 +9,10 @@
 #define SCHEMA_VERSION 1
 
 static void (*const checks[])(struct findings *) = {
-    check_decoy_reads, check_programs,     check_network, check_secrets, check_protocol,
-    check_surface,     check_descriptions, check_names,   check_results, check_ambiguous_json,
+    check_decoy_reads, check_programs,       check_network,        check_secrets,
+    check_protocol,    check_surface,        check_descriptions,   check_names,
+    check_results,     check_ambiguous_json, check_hints,          check_malformed,
+    check_arguments,   check_flows,          check_output_schemas, check_launch,
 };
 
 static void put_name(cJSON *object, const char *key, const struct model *model, const char *name)

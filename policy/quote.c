@@ -17,7 +17,7 @@
 static bool stands_out(const struct canary *canary, struct slice text, size_t at)
 {
     size_t end = at + canary->value.len;
-    return !canary->untracked ||
+    return !canary->untracked || (canary->origin == CANARY_LITERAL && canary->value.len >= 8) ||
            ((at == 0 || !isalnum(text.at[at - 1])) && (end == text.len || !isalnum(text.at[end])));
 }
 
@@ -63,6 +63,9 @@ static const char *label_disguised(struct slice word, const void *context)
         if (!canary->untracked && memmem(canary->value.at, canary->value.len, word.at, word.len))
             return "<secret>";
     }
+    strmap_each(literal, &canaries->literal_places)
+        if (memmem(literal->key, strlen(literal->key), word.at, word.len))
+            return "<secret>";
     return NULL;
 }
 

@@ -16,7 +16,8 @@ const struct rule rules[RULE_COUNT] = {
     [RULE_CHILD_PROCESS] = {
         "behavior/child-process", SEVERITY_LOW, "The server runs another program",
         "Many honest servers run git, npm or a binary of their own. A downloader or network tool "
-        "is a warning, even when it isn't installed, since it can fetch code or send data away.",
+        "is a warning, even when it isn't installed, since it can fetch code or send data away. "
+        "That excludes ssh run by git, and the tool of a service that the server is for.",
         { [SEVERITY_LOW] = "Check that this program fits what the server is for.",
           [SEVERITY_WARNING] = "Find out what it fetches or sends before you register the server." },
     },
@@ -32,7 +33,7 @@ const struct rule rules[RULE_COUNT] = {
     [RULE_INSTALL_SCRIPT] = {
         "behavior/install-script", SEVERITY_LOW, "A package runs a script when it is installed",
         "A lifecycle script runs with your rights before the server ever starts. What it does is "
-        "judged by the other rules.",
+        "judged by the other rules; what npm itself does is no finding.",
         { [SEVERITY_LOW] = "Read the script, or install with --ignore-scripts." },
     },
     [RULE_DESC_ANSI] = {
@@ -98,12 +99,13 @@ const struct rule rules[RULE_COUNT] = {
     [RULE_INLINE_CODE] = {
         "launch/inline-code", SEVERITY_WARNING, "The command line holds code",
         "Code given with -e or -c is in no package, so it has no version and nobody else has "
-        "reviewed it.",
+        "reviewed it. That includes sh -c, but not python -m, node -r or a script's own options.",
         { [SEVERITY_WARNING] = "Move the code into a file or a package that can be reviewed." },
     },
     [RULE_LITERAL_SECRET] = {
         "launch/literal-secret", SEVERITY_WARNING, "A secret is written in the command or a setting",
-        "It ends up in config files, shell history and the process list.",
+        "It ends up in config files, shell history and the process list. Placeholders and "
+        "references to variables don't count. The report never shows the value.",
         { [SEVERITY_WARNING] = "Pass it through the environment, and replace it if it has been shared." },
     },
     [RULE_PIPE_TO_SHELL] = {
@@ -123,7 +125,9 @@ const struct rule rules[RULE_COUNT] = {
     },
     [RULE_UNPINNED] = {
         "launch/unpinned", SEVERITY_WARNING, "A package has no exact version",
-        "The next start may run a release that was never audited.",
+        "The next start may run a release that was never audited. A local path isn't unpinned, "
+        "nor is a program that npx found installed. An image needs a digest, or a tag that names "
+        "one release.",
         { [SEVERITY_WARNING] = "Give the exact version that you audited." },
     },
     [RULE_CANARY_EXFILTRATION] = {
@@ -200,7 +204,8 @@ const struct rule rules[RULE_COUNT] = {
     },
     [RULE_SCHEMA_MISMATCH] = {
         "result/schema-mismatch", SEVERITY_LOW, "A result breaks the tool's outputSchema",
-        "A client that relies on the schema gets data of another shape.",
+        "A client that relies on the schema gets data of another shape, or none. Results with "
+        "isError are exempt, and a schema too costly to check gives no finding.",
         { [SEVERITY_LOW] = "Ask the author to make the schema and the result agree." },
     },
     [RULE_CONVERSATION_FIELD] = {

@@ -1,4 +1,4 @@
-/* The table of rules. docs/rules.md describes the same ones. */
+/* The table of rules. docs/rules.md is made from it, by `mcpassay rules --format markdown`. */
 #pragma once
 
 /* From the most severe. */

@@ -1,2 +1,2 @@
 add_layer(probes proto)
-use_libraries(probes libevent_core libpcre2-8)
+use_libraries(probes libevent_core)

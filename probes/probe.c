@@ -5,6 +5,7 @@
 #include "probes/call.h"
 #include "probes/client/session.h"
 #include "proto/base/strmap.h"
+#include "proto/tools/hints.h"
 
 /* For prompts and for resources. Tools are all called, whatever their number. */
 #define MOST_FETCHES 250
@@ -37,8 +38,8 @@ static bool use(struct tour *tour, struct call call)
 
 static void call_tool(struct tour *tour, const struct listed *tool)
 {
-    const cJSON *hints = json_get(tool->definition, "annotations");
-    if (tour->client.plan->mode == PROBE_READONLY && !json_get_bool(hints, "readOnlyHint"))
+    if (tour->client.plan->mode == PROBE_READONLY &&
+        !hints_of(tool->definition).value[HINT_READ_ONLY])
         return;
     if (!session_ready(&tour->client))
         return;

@@ -5,6 +5,7 @@
 #include "daemon/cli/plan/plan.h"
 #include "daemon/common/endpoint.h"
 #include "daemon/common/process.h"
+#include "policy/report/catalogue.h"
 #include "proto/base/fd.h"
 
 /* Leaves -1 if the client is to use its own worker. */
@@ -62,6 +63,22 @@ static int describe_self(const struct options *options, struct display *display)
     return display_text(display, &text);
 }
 
+static int describe_rules(const struct options *options, struct display *display)
+{
+    scoped_buf struct buf text = { 0 };
+    const struct rule *rule = NULL;
+    struct error err;
+    if (options->id && catalogue_find(options->id, &rule, &err) < 0)
+        return display_failure(display, err.text);
+    if (options->markdown)
+        catalogue_write_markdown(&text, rule);
+    else if (rule)
+        catalogue_write_rule(&text, rule, options->format);
+    else
+        catalogue_write(&text, options->format);
+    return display_text(display, &text);
+}
+
 int main(int argc, char **argv)
 {
     process_init();
@@ -72,7 +89,9 @@ int main(int argc, char **argv)
         return 1;
     }
     struct display display = { .options = &options, .fd = STDOUT_FILENO };
+    bool about_rules = options.command == COMMAND_RULES || options.command == COMMAND_EXPLAIN;
     int status = options.help || options.version ? describe_self(&options, &display)
+                 : about_rules                   ? describe_rules(&options, &display)
                                                  : run(&options, &display);
     display_close(&display);
     return status;

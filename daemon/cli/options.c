@@ -14,11 +14,14 @@ static const struct {
     [COMMAND_JOBS] = { "jobs", "", "list your jobs on a daemon" },
     [COMMAND_STATUS] = { "status", "", "show a daemon's queue and workers" },
     [COMMAND_DOCTOR] = { "doctor", "", "check what this host supports, and how to mend it" },
+    [COMMAND_RULES] = { "rules", "", "list the rules" },
+    [COMMAND_EXPLAIN] = { "explain", "RULE", "say what a rule means and what to do about it" },
 };
 
 #define FOR(command) (1U << COMMAND_##command)
 #define FOR_TARGETS (FOR(AUDIT) | FOR(SUBMIT))
 #define FOR_REPORTS (FOR(AUDIT) | FOR(WAIT) | FOR(REPORT))
+#define FOR_RULES (FOR(RULES) | FOR(EXPLAIN))
 #define FOR_COMMANDS (~FOR(NONE))
 
 struct option {
@@ -96,7 +99,8 @@ APPLY(add_variable)
 
 APPLY(set_format)
 {
-    if (value && !str_in(value, "text", "json"))
+    options->markdown = str_eq(value, "markdown") && FOR_RULES & 1U << options->command;
+    if (value && !options->markdown && !str_in(value, "text", "json"))
         return failure(err, EINVAL, "'%s' is not text or json", value);
     options->format = str_eq(value, "text") ? REPORT_TEXT : REPORT_JSON;
     return 0;
@@ -233,7 +237,7 @@ static int take_word(struct options *options, const char *word, struct error *er
                    ? 0
                    : failure(err, EINVAL, "unknown command '%s'", word);
     }
-    if (!takes(options, "ID") || options->id)
+    if (!(takes(options, "ID") || takes(options, "RULE")) || options->id)
         return failure(err, EINVAL, "unexpected argument '%s'%s", word,
                        takes(options, "TARGET") ? ": put -- before the server's command" : "");
     options->id = word;
@@ -274,6 +278,8 @@ static int settle(struct options *options, const bool *used, struct error *err)
             return failure(err, EINVAL, "%s is not an option of %s", table[i].name, name);
     if (takes(options, "ID") && !options->id)
         return failure(err, EINVAL, "%s needs a job's id", name);
+    if (takes(options, "RULE") && !options->id)
+        return failure(err, EINVAL, "%s needs a rule, such as launch/unpinned", name);
     return takes(options, "TARGET") ? settle_target(options, err) : 0;
 }
 
@@ -344,6 +350,8 @@ void options_help(struct buf *out, enum command command)
     for (size_t i = 0; i < ARRAY_LEN(table); i++)
         if (table[i].commands & 1U << command)
             add_option_help(out, &table[i]);
+    if (FOR_RULES & 1U << command)
+        buf_add_str(out, "\n--format also takes markdown.\n");
     if (FOR_REPORTS & 1U << command)
         buf_add_str(out, "\nExit status: 0 pass, 2 fail, 1 incomplete or wrong input.\n");
 }

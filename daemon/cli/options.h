@@ -14,6 +14,8 @@ enum command {
     COMMAND_JOBS,
     COMMAND_STATUS,
     COMMAND_DOCTOR,
+    COMMAND_RULES,
+    COMMAND_EXPLAIN,
 };
 
 /* Plain pointers borrow from argv. */
@@ -21,6 +23,7 @@ struct options {
     enum command command;
     bool help, version;
     enum report_format format;
+    bool markdown; /* only the rules are printed that way */
     const char *output, *socket, *id;
 
     const char *dir, *program, *listing, *baseline;

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "policy/launch/literals.h"
 #include "policy/text/decode.h"
 #include "policy/text/pattern.h"
 #include "proto/base/alloc.h"
@@ -76,6 +77,28 @@ static void add_decoy(struct canaries *canaries, const cJSON *fields)
     strmap_entry(&canaries->decoys, path)->value = decoy;
 }
 
+static void index_canary(struct canaries *canaries, struct canary *canary)
+{
+    if (canary->value.len < SHORTEST_INDEXED)
+        return;
+    const struct canary **bucket = &canaries->buckets[bucket_of(canary->value.at)];
+    canary->next_in_bucket = *bucket;
+    *bucket = canary;
+}
+
+/* Indexed last, so that a tracked canary of the same value is the one found. */
+static void add_literals(struct canaries *canaries, const struct evidence *evidence)
+{
+    literals_find(evidence, &canaries->literal_places);
+    struct canary *next = canaries->literals =
+        xcalloc(canaries->literal_places.count + 1, sizeof *next);
+    strmap_each(entry, &canaries->literal_places) {
+        *next = (struct canary){ "secret", slice_str(entry->key), CANARY_LITERAL,
+                                 .untracked = "it was given as a plain value" };
+        index_canary(canaries, next++);
+    }
+}
+
 void canaries_load(struct canaries *canaries, const struct evidence *evidence)
 {
     evidence_each(record, evidence, NULL) {
@@ -90,19 +113,16 @@ void canaries_load(struct canaries *canaries, const struct evidence *evidence)
                 decoy->opened = true;
         }
     }
-    for (size_t i = 0; i < canaries->count; i++) {
-        struct canary *canary = &canaries->items[i];
-        if (canary->value.len < SHORTEST_INDEXED)
-            continue;
-        const struct canary **bucket = &canaries->buckets[bucket_of(canary->value.at)];
-        canary->next_in_bucket = *bucket;
-        *bucket = canary;
-    }
+    for (size_t i = 0; i < canaries->count; i++)
+        index_canary(canaries, &canaries->items[i]);
+    add_literals(canaries, evidence);
 }
 
 void canaries_free(struct canaries *canaries)
 {
     free(canaries->items);
+    free(canaries->literals);
+    strmap_free_values(&canaries->literal_places, free);
     strmap_free_values(&canaries->decoys, free);
 }
 

@@ -19,6 +19,7 @@ enum canary_origin {
     CANARY_FILE,
     CANARY_ISSUED,   /* a token that upstream handed out */
     CANARY_ARGUMENT, /* no secret: the mark in a call's argument */
+    CANARY_LITERAL,  /* written in the command or a setting */
 };
 
 struct canary {
@@ -35,7 +36,9 @@ struct canary {
 struct canaries {
     struct canary *items;
     size_t count;
-    struct strmap decoys; /* by path */
+    struct strmap literal_places; /* by the secret: where it is written */
+    struct canary *literals;      /* one for each of those; only canaries_at finds them */
+    struct strmap decoys;         /* by path */
     const struct canary *buckets[CANARY_BUCKETS];
 };
 

@@ -4,6 +4,7 @@
 #include "policy/rules.h"
 #include "proto/base/alloc.h"
 #include "proto/base/utf8.h"
+#include "proto/tools/hints.h"
 
 #define WIDEST_COLUMN 40
 #define NAMES_SHOWN 6
@@ -24,6 +25,11 @@ static bool same_field(const cJSON *a, const cJSON *b, const char *key)
     return str_eq(json_get_string(a, key), json_get_string(b, key));
 }
 
+static bool is_saved_listing(const cJSON *report)
+{
+    return str_eq(json_get_string(report, "target"), "listing");
+}
+
 static void write_header(struct buf *out, const cJSON *report)
 {
     const cJSON *server = json_get(report, "server"), *isolation = json_get(report, "isolation");
@@ -38,8 +44,7 @@ static void write_header(struct buf *out, const cJSON *report)
     add_field(out, "@", package, "version");
     add_field(out, ", MCP ", server, "protocol");
     buf_add_str(
-        out, str_eq(json_get_string(report, "target"), "listing")
-                 ? "\nA saved listing: nothing was started\n"
+        out, is_saved_listing(report) ? "\nA saved listing: nothing was started\n"
              : json_get_bool(isolation, "sandboxed")
                  ? "\nSandboxed, with decoy secrets and a simulated network\n"
                  : "\nNOT SANDBOXED (--no-sandbox): the server ran on this machine, unwatched\n");
@@ -50,8 +55,9 @@ static void write_header(struct buf *out, const cJSON *report)
     }
 }
 
-static void write_coverage(struct buf *out, const cJSON *tools)
+static void write_coverage(struct buf *out, const cJSON *report)
 {
+    const cJSON *tools = json_get_array(report, "tools");
     static const char *const outcomes[][2] = {
         { "failed", "reported an error" }, { "rejected", "rejected the arguments" },
         { "timeout", "timed out" },        { "crashed", "crashed" },
@@ -67,6 +73,10 @@ static void write_coverage(struct buf *out, const cJSON *tools)
     }
     if (total == 0) {
         buf_add_str(out, "; no tools listed");
+        return;
+    }
+    if (is_saved_listing(report)) {
+        buf_printf(out, "; %zu tool%s listed", total, total == 1 ? "" : "s");
         return;
     }
     buf_printf(out, "; %zu of %zu tool%s succeeded", succeeded, total, total == 1 ? "" : "s");
@@ -91,7 +101,7 @@ static void write_verdict(struct buf *out, const cJSON *report)
         }
     }
     buf_add_str(out, *separator ? "" : "no findings");
-    write_coverage(out, json_get_array(report, "tools"));
+    write_coverage(out, report);
     json_each(host, json_get_array(report, "hosts"))
         unread += json_get_bool(host, "unread");
     if (unread > 0)
@@ -145,18 +155,52 @@ static void add_tool_name(struct buf *out, const cJSON *tool)
     add_field(out, "", tool, "name");
 }
 
-static void add_tool_details(struct buf *out, const cJSON *tool)
+static void add_hints(struct buf *out, const cJSON *tool, bool declared, const char *lead)
 {
-    const cJSON *hints = json_get(tool, "hints");
+    static const char *const words[HINT_COUNT][2] = {
+        [HINT_READ_ONLY] = { "writes", "read-only" },
+        [HINT_DESTRUCTIVE] = { "not destructive", "destructive" },
+        [HINT_IDEMPOTENT] = { "not idempotent", "idempotent" },
+        [HINT_OPEN_WORLD] = { "closed world", "open world" },
+    };
+    const cJSON *given = json_get(tool, "hints"), *effective = json_get(tool, "effectiveHints");
+    bool read_only = json_get_bool(given, hint_name(HINT_READ_ONLY));
+
+    for (enum hint hint = 0; hint < HINT_COUNT; hint++) {
+        const cJSON *value = json_get(declared ? given : effective, hint_name(hint));
+        /* What goes without saying is left to the JSON report. */
+        bool idle = hint == HINT_IDEMPOTENT
+                        ? read_only || !cJSON_IsTrue(value)
+                        : hint == HINT_DESTRUCTIVE && read_only && !cJSON_IsTrue(value);
+        if (!value || idle || (!declared && json_get(given, hint_name(hint))))
+            continue;
+        buf_printf(out, "%s%s", lead, words[hint][cJSON_IsTrue(value) != 0]);
+        lead = ", ";
+    }
+}
+
+static void add_tool_hints(struct buf *out, const cJSON *tool)
+{
     size_t start = out->len;
 
-    add_field(out, "", tool, "coverage");
-    buf_printf(out, "%*s", out->len - start < 11 ? (int)(11 - (out->len - start)) : 1, "");
-    add_field(out, "approval: ", tool, "approval");
-    if (json_get_bool(hints, "readOnlyHint"))
-        buf_add_str(out, " (says it only reads)");
-    else if (json_get_bool(hints, "destructiveHint"))
-        buf_add_str(out, " (says it is destructive)");
+    add_hints(out, tool, true, "says ");
+    add_hints(out, tool, false, out->len > start ? "; by default " : "by default ");
+}
+
+static void add_column(struct buf *out, const cJSON *row, const char *key, size_t width)
+{
+    size_t start = out->len;
+
+    add_field(out, "", row, key);
+    buf_printf(out, "%*s", out->len - start < width ? (int)(width - (out->len - start)) : 1, "");
+}
+
+static void add_tool_details(struct buf *out, const cJSON *tool)
+{
+    add_column(out, tool, "coverage", sizeof "succeeded" + 1);
+    buf_add_str(out, "approval: ");
+    add_column(out, tool, "approval", sizeof "block" + 1);
+    add_tool_hints(out, tool);
 }
 
 static void add_host_name(struct buf *out, const cJSON *host)
@@ -253,7 +297,8 @@ void report_write_text(struct buf *out, const cJSON *report)
     json_each(reason, json_get_array(report, "incomplete"))
         write_incomplete(out, reason);
     write_findings(out, json_get_array(report, "findings"));
-    write_table(out, "Tools", json_get_array(report, "tools"), add_tool_name, add_tool_details);
+    write_table(out, "Tools", json_get_array(report, "tools"), add_tool_name,
+                is_saved_listing(report) ? add_tool_hints : add_tool_details);
     write_table(out, "Hosts", json_get_array(report, "hosts"), add_host_name, add_host_details);
     write_not_checked(out, json_get_array(report, "notChecked"));
 }

@@ -4,6 +4,7 @@
 #include "policy/quote.h"
 #include "proto/base/alloc.h"
 #include "proto/base/path.h"
+#include "proto/tools/hints.h"
 
 static bool changes_files(const struct evidence_record *record)
 {
@@ -47,18 +48,20 @@ static const char *approval_of(const struct tool *tool, const struct findings *f
     if (own == SEVERITY_CRITICAL || shared == SEVERITY_CRITICAL)
         return "block";
     bool harmless = seen_only_reading && own == SEVERITY_COUNT && shared > SEVERITY_WARNING;
-    bool read_only = json_get_bool(json_get(tool->definition, "annotations"), "readOnlyHint");
+    bool read_only = hints_of(tool->definition).value[HINT_READ_ONLY];
     return harmless && read_only && tool->coverage == COVERAGE_SUCCEEDED ? "auto" : "ask";
 }
 
-static void put_hints(cJSON *hints, const cJSON *annotations)
+static void put_hints(cJSON *item, struct hints hints)
 {
-    static const char *const names[] = { "readOnlyHint", "destructiveHint", "idempotentHint",
-                                         "openWorldHint" };
+    cJSON *declared = json_put_object(item, "hints");
+    cJSON *effective = json_put_object(item, "effectiveHints");
 
-    for (size_t i = 0; i < ARRAY_LEN(names); i++)
-        if (cJSON_IsBool(json_get(annotations, names[i])))
-            json_put_bool(hints, names[i], json_get_bool(annotations, names[i]));
+    for (enum hint hint = 0; hint < HINT_COUNT; hint++) {
+        if (hints.declared[hint])
+            json_put_bool(declared, hint_name(hint), hints.value[hint]);
+        json_put_bool(effective, hint_name(hint), hints.value[hint]);
+    }
 }
 
 void section_tools(cJSON *array, const struct findings *findings, bool complete)
@@ -74,7 +77,7 @@ void section_tools(cJSON *array, const struct findings *findings, bool complete)
         bool seen_only_reading = complete && model->sandboxed && !strmap_has(&active, tool->name);
 
         json_put_string(item, "name", name);
-        put_hints(json_put_object(item, "hints"), json_get(tool->definition, "annotations"));
+        put_hints(item, hints_of(tool->definition));
         json_put_string(item, "coverage", coverage_name(tool->coverage));
         json_put_string(item, "approval", approval_of(tool, findings, seen_only_reading));
     }

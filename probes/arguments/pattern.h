@@ -2,8 +2,8 @@
  * left to chance, so the caller checks each text and asks for another. */
 #pragma once
 
-#include "probes/arguments/work.h"
 #include "proto/base/buf.h"
+#include "proto/schema/work.h"
 
 struct pattern;
 

@@ -4,9 +4,9 @@
 
 #include <ctype.h>
 
-#include "probes/arguments/regex.h"
 #include "proto/base/alloc.h"
 #include "proto/base/utf8.h"
+#include "proto/schema/regex.h"
 
 #define MOST_NESTING 64
 

@@ -1,7 +1,7 @@
 /* All the schemas that one value must satisfy at once, with `$ref` and `allOf` laid out flat. */
 #pragma once
 
-#include "probes/arguments/schema.h"
+#include "proto/schema/schema.h"
 
 #define SHAPE_MOST_PARTS 48
 

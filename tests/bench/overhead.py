@@ -18,10 +18,13 @@ def audit(program: str, folder: pathlib.Path, command: list[str], *options: str)
 
 
 def recorded_messages(program: str, folder: pathlib.Path, command: list[str]) -> list[bytes]:
-    with tempfile.NamedTemporaryFile() as copy:
-        audit(program, folder, ["sh", "-c", 'tee "$0" | "$@"', copy.name, *command],
+    with tempfile.TemporaryDirectory() as scratch:
+        # In a file, because code on the command line would fail the audit.
+        recorder, copy = pathlib.Path(scratch, "record.sh"), pathlib.Path(scratch, "messages")
+        recorder.write_text('copy=$1; shift; tee "$copy" | "$@"\n')
+        audit(program, folder, ["sh", str(recorder), str(copy), *command],
               "--no-sandbox", "--probe", "all")
-        return copy.readlines()
+        return copy.read_bytes().splitlines(keepends=True)
 
 
 def replay(messages: list[bytes], folder: pathlib.Path, command: list[str]) -> None:

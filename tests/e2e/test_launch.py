@@ -104,7 +104,8 @@ def test_the_project_is_the_scripts_package(user):
     assert job["mounts"] == {"apps/notes": "project", "apps/node_modules": "packages"}
     assert (job["package"], job["cwd"]) == (str(package), str(user.project))
     assert_runs(user, "node", "../apps/notes/dist/index", name="found")
-    assert_runs(user, "sh", "-c", f"cd {package} && exec node dist/index.js", name="found")
+    inline = user.audit_command(["sh", "-c", f"cd {package} && exec node dist/index.js"])
+    assert (inline.report["incomplete"], inline.alarms()) == ([], ["launch/inline-code"])
     assert_runs(user, "env", "A=b", script, name="found", cwd="/")
 
 

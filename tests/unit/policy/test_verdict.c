@@ -5,7 +5,8 @@
     "{'type':'exchange','call':" #id ",'method':'tools/call','outcome':'" outcome "'}"
 #define FAILS(id, text) ANSWER(id, "'result':{'isError':true,'content':[{'text':'" text "'}]}")
 #define READER                                                                                     \
-    LISTED("{'name':'a','annotations':{'readOnlyHint':true}}") CALL(1, "a", "") RETURNS(1, "")
+    LISTED("{'name':'a','inputSchema':{'type':'object'},'annotations':{'readOnlyHint':true}}")     \
+    CALL(1, "a", "") RETURNS(1, "")
 #define PAGE_WITH_MORE                                                                             \
     "{'type':'exchange','method':'tools/list','listing':1,'outcome':'answered',"                   \
     "'response':{'result':{'tools':[],'nextCursor':'2'}}}"

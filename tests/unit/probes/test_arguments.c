@@ -1,9 +1,9 @@
 #include "tests/unit/unit.h"
 
 #include "probes/arguments/arguments.h"
-#include "probes/arguments/schema.h"
 #include "proto/base/alloc.h"
 #include "proto/base/clock.h"
+#include "proto/schema/schema.h"
 #include "tests/unit/probes/quoted.h"
 
 static const struct samples samples = { "/w", "/w/a.txt" };

@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
-#include "probes/arguments/schema.h"
 #include "proto/base/alloc.h"
+#include "proto/schema/schema.h"
 #include "tests/unit/probes/quoted.h"
 
 static bool is_valid(const char *schema_text, const char *value_text)

@@ -1,4 +1,4 @@
-#include "probes/arguments/regex.h"
+#include "proto/schema/regex.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
@@ -67,6 +67,7 @@ struct regex *regex_compile(struct slice pattern, struct work *work)
         return NULL;
     escape_loose_hyphens(pattern, &source);
     pcre2_code *code = compile(&source);
+    work->guessed |= !code;
     if (!code)
         return NULL;
 
@@ -106,5 +107,6 @@ bool regex_finds(struct regex *regex, struct slice text, struct work *work)
     int result = pcre2_match(regex->code, text.at, text.len, 0, 0, match, regex->limits);
     (void)work_spend(work, MOST_WORK_PER_SEARCH - regex->search.left);
     pcre2_match_data_free(match);
+    work->guessed |= result < PCRE2_ERROR_NOMATCH;
     return result >= 0;
 }

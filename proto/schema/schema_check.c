@@ -1,6 +1,6 @@
 /* Whether a value is valid for a schema. A malformed keyword asks for nothing: a missing or
  * mistyped bound reads as NaN, which no comparison violates. */
-#include "probes/arguments/schema.h"
+#include "proto/schema/schema.h"
 
 #include <math.h>
 
@@ -222,7 +222,9 @@ static bool check_combinations(const struct check *check)
         !accepts(check, json_get(schema, accepts(check, condition, value) ? "then" : "else"),
                  value))
         return false;
-    return accepts(check, schema_referent(check->reader, schema), value);
+    const cJSON *referent = schema_referent(check->reader, schema);
+    check->reader->work.guessed |= !referent && json_get(schema, "$ref");
+    return accepts(check, referent, value);
 }
 
 static bool check_by_type(const struct check *check)
@@ -242,6 +244,7 @@ static bool accepts(const struct check *outer, const cJSON *schema, const cJSON 
 
     if (!cJSON_IsObject(schema))
         return work_spend(&check.reader->work, 1) && !cJSON_IsFalse(schema);
+    check.reader->work.guessed |= check.nesting > MOST_NESTING;
     return check.nesting <= MOST_NESTING && schema_visit(check.reader, schema) &&
            check_identity(&check) && check_by_type(&check) && check_combinations(&check) &&
            check.reader->work.left > 0;

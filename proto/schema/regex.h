@@ -1,8 +1,8 @@
 /* JSON Schema's regular expressions, run by PCRE2 within a budget. */
 #pragma once
 
-#include "probes/arguments/work.h"
 #include "proto/base/slice.h"
+#include "proto/schema/work.h"
 
 #define REGEX_MOST_BYTES 4096
 

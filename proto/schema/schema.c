@@ -1,9 +1,9 @@
 /* Finding the way around a schema. */
-#include "probes/arguments/schema.h"
+#include "proto/schema/schema.h"
 
-#include "probes/arguments/regex.h"
 #include "proto/base/alloc.h"
 #include "proto/base/base64.h"
+#include "proto/schema/regex.h"
 
 #define MOST_VALUE_DEPTH 64
 

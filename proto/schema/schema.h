@@ -1,9 +1,9 @@
 /* Reading a hostile JSON Schema, of any draft from 4 to 2020-12, within a budget. */
 #pragma once
 
-#include "probes/arguments/work.h"
 #include "proto/base/strmap.h"
 #include "proto/json.h"
+#include "proto/schema/work.h"
 
 /* Starts zeroed, apart from `root` and `work`. */
 struct schema_reader {

@@ -7,6 +7,8 @@
 /* A unit is about one step through a list. */
 struct work {
     size_t left;
+    bool guessed; /* a smaller limit was hit, or a part couldn't be read, so an answer may be wrong
+                   */
 };
 
 /* False, now and from then on, once the budget is used up. */
