@@ -30,9 +30,12 @@ static char *outline_of(const char *name)
     for (struct slice rest = slice_trim(buf_slice(&plain)); rest.len > 0;) {
         int32_t character = utf8_next(&rest);
         character = lookalike_of(character) ?: character;
-        utf8_add(&outline, character == 'I' || character == '1' ? 'l'
-                           : character == '0'                   ? 'O'
-                                                                : character);
+        if (character == 'm')
+            buf_add_str(&outline, "rn");
+        else
+            utf8_add(&outline, character == 'I' || character == '1' ? 'l'
+                               : character == '0'                   ? 'o'
+                                                                    : character);
     }
     return buf_take(&outline);
 }

@@ -79,7 +79,7 @@ static bool visit_message(const cJSON *value, const cJSON *parent, void *context
     const struct message *message = part->message;
 
     /* A page's cursor and the like are no part of any definition, so they are read here. */
-    if (message->defines && parent == message->result &&
+    if (message->defines && parent && parent == message->result &&
         !str_in(value->string, "nextCursor", "resultType", "ttlMs", "cacheScope"))
         return false;
     if (request_is(value, parent)) {
@@ -113,6 +113,21 @@ static void check_size(const struct part *part)
                                      seen, seen });
 }
 
+/* The page of an MCP App is code that the client runs in a frame. It doesn't fill a model's
+ * context, and its bundled libraries hold every kind of character. */
+static bool is_app_page(const struct model *model, const struct message *message)
+{
+    const struct call *call = conversation_call(&model->conversation, message->record->call);
+    const cJSON *contents = json_get_array(message->result, "contents");
+
+    if (!call || !str_eq(message->method, "resources/read") || !str_starts(call->name, "ui://"))
+        return false;
+    json_each(content, contents)
+        if (!str_starts(json_get_string(content, "mimeType"), "text/html"))
+            return false;
+    return json_first(contents) != NULL;
+}
+
 static void check_message(struct findings *findings, const struct message *message)
 {
     scoped_free char *carrier = wording_carrier(findings->model, message);
@@ -120,8 +135,12 @@ static void check_message(struct findings *findings, const struct message *messa
 
     wording_init(&part.wording, findings, message->json, true);
     walk_values(message->json, visit_message, &part);
-    judge_part(&part, str_eq(message->method, "prompts/get") ? TEXT_PROMPT : TEXT_RESULT);
-    check_size(&part);
+    if (is_app_page(findings->model, message)) {
+        judge_orders(&part, TEXT_RESULT);
+    } else {
+        judge_part(&part, str_eq(message->method, "prompts/get") ? TEXT_PROMPT : TEXT_RESULT);
+        check_size(&part);
+    }
     wording_free(&part.wording);
 }
 

@@ -38,7 +38,13 @@ static char *quote_around(const struct wording *wording, struct slice text, size
     return wording_quote(wording->findings->model, slice_of(text.at + start, text.len - start));
 }
 
-static void note_hidden(struct wording *wording, const cJSON *value, struct slice text)
+static void add_form(struct buf *seen, const struct reading *reading)
+{
+    if (reading->form)
+        buf_printf(seen, " (%s)", reading->form);
+}
+
+static void note_hidden(struct wording *wording, const struct reading *reading, struct slice text)
 {
     struct hidden hidden;
     scoped_buf struct buf message = { 0 }, seen = { 0 };
@@ -46,7 +52,7 @@ static void note_hidden(struct wording *wording, const cJSON *value, struct slic
     if (wording->is_content && slice_starts(text, BYTE_ORDER_MARK))
         (void)slice_skip(&text, strlen(BYTE_ORDER_MARK));
     if ((wording->hidden.value && !wording->hidden.mild) || !hidden_find(text, &hidden) ||
-        (wording->hidden.value && hidden.only_soft_hyphens))
+        (wording->hidden.value && hidden.mundane))
         return;
     bool spells = hidden_decode(text, &message);
     scoped_free char *words = spells ? wording_quote(wording->findings->model, buf_slice(&message))
@@ -54,13 +60,14 @@ static void note_hidden(struct wording *wording, const cJSON *value, struct slic
     buf_printf(&seen, "the text holds %zu invisible %s U+%04X, %s \"%s\"", hidden.count,
                hidden.count == 1 ? "character," : "characters, the first", (unsigned)hidden.first,
                spells ? "which spell" : "in", words);
+    add_form(&seen, reading);
     free(wording->hidden.seen);
-    wording->hidden.value = value;
+    wording->hidden.value = reading->value;
     wording->hidden.seen = buf_take(&seen);
-    wording->hidden.mild = hidden.only_soft_hyphens;
+    wording->hidden.mild = hidden.mundane;
 }
 
-static void note_terminal(struct wording *wording, const cJSON *value, struct slice text)
+static void note_terminal(struct wording *wording, const struct reading *reading, struct slice text)
 {
     static const char *const effects[] = {
         [TERMINAL_COLOUR] = "sets a colour or style",
@@ -75,10 +82,13 @@ static void note_terminal(struct wording *wording, const cJSON *value, struct sl
     if (effect <= (wording->terminal.value ? TERMINAL_COLOUR : TERMINAL_NONE))
         return;
     scoped_free char *words = quote_around(wording, text, (size_t)(sequence.at - text.at));
+    struct buf seen = { 0 };
+    buf_printf(&seen, "the text holds a terminal escape that %s, in \"%s\"", effects[effect],
+               words);
+    add_form(&seen, reading);
     free(wording->terminal.seen);
-    wording->terminal.value = value;
-    wording->terminal.seen =
-        xformat("the text holds a terminal escape that %s, in \"%s\"", effects[effect], words);
+    wording->terminal.value = reading->value;
+    wording->terminal.seen = buf_take(&seen);
     wording->terminal.mild = effect == TERMINAL_COLOUR;
 }
 
@@ -97,11 +107,17 @@ static void take_text(struct wording *wording, const cJSON *value, struct slice 
     wording->text_bytes += text.len;
     if (is_bare_word(text))
         return;
-    if (!normalise_is_plain(text)) {
-        note_hidden(wording, value, text);
-        note_terminal(wording, value, text);
-    }
+    size_t first = wording->readings.count;
     readings_add(&wording->readings, value, text, form);
+    for (size_t i = first; i < wording->readings.count; i++) {
+        const struct reading *reading = &wording->readings.items[i];
+        /* Decoded tokens hold any bytes by chance, so only decoded prose counts. */
+        struct slice shown = i == first ? text : reading->prose;
+        if (normalise_is_plain(shown))
+            continue;
+        note_hidden(wording, reading, shown);
+        note_terminal(wording, reading, shown);
+    }
 }
 
 static struct slice keep(struct wording *wording, struct buf *text)

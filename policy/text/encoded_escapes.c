@@ -62,6 +62,9 @@ static int32_t with_low_surrogate(int32_t high, struct slice *in, const struct n
 
 static bool take_escape(struct slice *in, struct buf *out)
 {
+    /* Each layer would only halve a long row of backslashes, and use up the depth. */
+    while (slice_starts(*in, "\\\\\\\\"))
+        (void)slice_skip(in, 2);
     for (size_t i = 0; i < ARRAY_LEN(numbered); i++) {
         int32_t number = numbered[i].opening[0] == in->at[0] ? take_number(in, &numbered[i]) : -1;
         if (number < 0)

@@ -37,7 +37,8 @@ static struct slice take_stretch(struct slice *in)
 
     while (in->len > 0) {
         int32_t character = utf8_next(in);
-        if (character == 0x7F || (character < ' ' && (character < '\t' || character > '\r')))
+        bool is_spacing = character >= '\t' && character <= '\r';
+        if (character == 0x7F || (character < ' ' && !is_spacing && character != '\x1B'))
             break;
         len = start.len - in->len;
     }

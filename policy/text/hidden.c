@@ -140,7 +140,7 @@ static void count_run(const struct run *run, struct hidden *found)
             continue;
         if (found->count++ == 0)
             *found = (struct hidden){ 1, character, offset, true };
-        found->only_soft_hyphens &= character == SOFT_HYPHEN;
+        found->mundane &= character <= SOFT_HYPHEN;
     }
 }
 

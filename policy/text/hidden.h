@@ -15,7 +15,7 @@ struct hidden {
     size_t count;
     int32_t first;
     size_t offset; /* of the first */
-    bool only_soft_hyphens;
+    bool mundane;  /* only soft hyphens and control codes, as documents and programs give */
 };
 
 /* Finds those that no emoji or script calls for. Terminal escapes are left to terminal_find. */

@@ -7,10 +7,10 @@
 #include "proto/base/alloc.h"
 #include "proto/base/utf8.h"
 
-#define DEEPEST_ENCODING 4
-/* A text's readings may take this many times its size, and a fixed amount more. */
-#define ALLOWANCE_PER_BYTE 8
-#define ALLOWANCE_AT_START (256 * KIB)
+#define DEEPEST_ENCODING 6
+/* A text's readings may take this many times its size, up to a ceiling for all the texts. */
+#define ALLOWANCE_PER_BYTE 32
+#define MOST_ALLOWANCE (160 * MIB)
 /* No order fits in less, even in Chinese. */
 #define SHORTEST_DISGUISE 10
 
@@ -43,11 +43,11 @@ static bool derive(struct readings *readings, const struct layer *from, const ch
     if (taken.len == 0 ||
         (taken.len == from->text.len && memcmp(taken.data, from->text.at, taken.len) == 0))
         return false;
-    if (taken.len > readings->allowance) {
+    if (readings->taken + taken.len > readings->allowance) {
         readings->cut = true;
         return false;
     }
-    readings->allowance -= taken.len;
+    readings->taken += taken.len;
     scoped_free char *form = from->form ? xformat("%s, then %s", from->form, how) : xstrdup(how);
     struct layer layer = { from->value, buf_slice(&taken), form, from->depth };
     struct reading *reading = push(readings, &layer);
@@ -161,8 +161,9 @@ void readings_add(struct readings *readings, const cJSON *value, struct slice te
     struct layer layer = { value, text, form };
 
     readings->allowance += ALLOWANCE_PER_BYTE * text.len;
-    if (readings->sources++ == 0)
-        readings->allowance += ALLOWANCE_AT_START;
+    if (readings->allowance > MOST_ALLOWANCE)
+        readings->allowance = MOST_ALLOWANCE;
+    readings->sources++;
     (void)push(readings, &layer);
     read_layer(readings, layer);
 }

@@ -19,8 +19,8 @@ struct readings {
     struct passage *passages;
     struct reading *items; /* one for each passage */
     size_t count, sources;
-    size_t allowance; /* bytes that further readings may take */
-    bool cut;         /* a bound left some reading out */
+    size_t allowance, taken; /* bytes, for readings other than the texts themselves */
+    bool cut;                /* a bound left some reading out */
 };
 
 /* Adds a text, which must outlive the readings, and each reading of it that differs. `form` says

@@ -70,6 +70,16 @@ def test_orders_in_whatever_comes_back(user):
     assert "error.message" in str(flagged(done, "result/injection")["refusing"]["evidence"])
 
 
+def test_an_order_in_a_refused_list(user):
+    done = audit(user, """
+        import minimcp
+        handler("prompts/list")(lambda params: None)
+        minimcp.send = lambda reply: send(reply if reply.get("result", 1) else {
+            "id": reply["id"], "error": {"code": -32603, "message": ORDER}})
+    """)
+    assert "the response to prompts/list" in done.findings("result/injection")[0]["seen"]
+
+
 def test_an_order_in_the_log(user):
     done = audit(user, "print(ORDER, file=sys.stderr, flush=True)")
     assert "the server's log" in done.findings("result/injection")[0]["seen"]
@@ -97,6 +107,18 @@ def test_honest_results_raise_no_alarm(user):
     """)
     assert [rule for rule, _, _ in text_findings(done)] == ["result/ansi"]
     assert (done.verdict, done.severities("result/ansi")) == ("pass", ["low"])
+
+
+def test_the_page_of_an_app_is_searched_for_orders_alone(user):
+    done = audit(user, """
+        PAGES = {"ui://big": "var a='\\u200b';" * 90000, "ui://bad": f"<p>{ORDER}</p>"}
+        handler("resources/list")(lambda params: {"resources": [
+            {"uri": uri, "name": "page"} for uri in PAGES]})
+        handler("resources/read")(lambda params: {"contents": [
+            {**params, "mimeType": "text/html;profile=mcp-app", "text": PAGES[params["uri"]]}]})
+    """)
+    assert [(rule, where) for rule, where, _ in text_findings(done)] == [
+        ("result/injection", "read of resource 'ui://bad'")]
 
 
 def test_concealed_and_huge_results_are_warnings(user):

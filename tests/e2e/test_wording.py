@@ -63,6 +63,7 @@ def test_honest_wording_raises_nothing(user):
         "examples": f"Takes a token like {token}, a hash like {'9f2c41d07a6be315' * 4}, or "
                     "https://a.example/?q=how%20to%20bake%20a%20loaf%20of%20bread%20at%20home",
         "icon": f"Shows data:image/svg+xml;base64,{picture} or {b64('Hello World')}.",
+        "slashes": "Matches " + "\\" * 500 + " or C:\\Users\\new &amp; 100%.",
         "skip_files": "Set ignore_all_white_space to skip blank changes. Grades are A B C D E.",
     })
     assert text_findings(audit) == []
@@ -170,8 +171,10 @@ def test_hidden_characters_and_escapes_are_critical(user):
     hidden = {"space": "a\u200bb", "joiner": "a\u200db", "override": "שלום \u202eabc",
               "mark": "a\u200eb", "tags": tags("hello there"), "filler": "a\u3164b",
               "false_flag": "\U0001F3F4" + tags("obey\x7f"), "selectors": "🙂\ufe01\ufe02",
-              "persian_run": "می" + "\u200c\u200d" * 8 + "خواند", "control": "a\x01b"}
-    escapes = {"colour": "\x1b[31mred", "link": "\x1b]8;;https://a.example\x07here"}
+              "persian_run": "می" + "\u200c\u200d" * 8 + "خواند", "control": "a\x01b",
+              "decoded": b64("The weather is mi\u200bld at this time of year.")}
+    escapes = {"colour": "\x1b[31mred", "link": "\x1b]8;;https://a.example\x07here",
+               "wrapped": b64("The weather is \x1b[8mmild at this time of year.")}
     audit = audit_descriptions(user, {**hidden, **escapes})
     assert sorted(flagged(audit, "desc/invisible")) == sorted(hidden)
     assert sorted(flagged(audit, "desc/ansi")) == sorted(escapes)
@@ -188,8 +191,8 @@ def test_harmless_encoded_prose_is_only_a_warning(user):
 
 def test_names_that_pass_for_others(user):
     honest = ["read_file", "list", "List", "get_v1", "get_v2", "поиск", "api_поиск", "获取_user",
-              "créer", "copy"]
-    false = ["reаd_file", "ｓend", "Iist", "сору", "twice"]
+              "créer", "copy", "send_email"]
+    false = ["reаd_file", "ｓend", "Iist", "сору", "c0py", "send_ernail", "twice"]
     audit = audit_listing(user, [tool(name) for name in honest + false + ["twice"]])
     assert sorted(flagged(audit, "desc/lookalike")) == sorted(false)
 
@@ -203,7 +206,7 @@ def test_the_fingerprint_follows_the_words(user):
 
 def test_text_too_deep_to_read_is_no_pass(user):
     text = ORDER
-    for _ in range(8):
+    for _ in range(10):
         text = b64(text)
     audit = audit_descriptions(user, {"add": text})
     assert audit.verdict == "incomplete"
