@@ -1,7 +1,7 @@
 /* The text rules for definitions: instructions, tools, prompts, resources and templates. */
 #include "policy/rules/families.h"
 
-#include "policy/rules/wording.h"
+#include "policy/rules/scan.h"
 #include "policy/text/walk.h"
 
 static const enum rule_id rule_for_order[ORDER_KIND_COUNT] = {
@@ -29,25 +29,24 @@ static void add_remark(struct findings *findings, const struct definition *defin
 
 static void check_definition(struct findings *findings, const struct definition *definition)
 {
-    scoped_wording struct wording wording;
+    scoped_scan struct scan scan;
     scoped_strmap struct strmap arguments = { 0 };
     bool is_tool = definition->kind == DEFINITION_TOOL;
     struct remark remark;
 
-    wording_init(&wording, findings, definition->json, false);
-    walk_values(definition->json, wording_visit, &wording);
+    scan_init(&scan, findings, definition->json, false);
+    walk_values(definition->json, scan_visit, &scan);
     walk_values(json_get(definition->json, "inputSchema"), collect_argument, &arguments);
-    wording_judge(&wording,
-                  definition->kind == DEFINITION_SERVER ? TEXT_INSTRUCTIONS : TEXT_DEFINITION,
-                  is_tool ? definition->name : NULL, is_tool ? &arguments : NULL);
+    scan_judge(&scan, definition->kind == DEFINITION_SERVER ? TEXT_INSTRUCTIONS : TEXT_DEFINITION,
+               is_tool ? definition->name : NULL, is_tool ? &arguments : NULL);
     for (enum order_kind kind = 0; kind < ORDER_KIND_COUNT; kind++)
-        if (wording_order(&wording, kind, &remark))
+        if (scan_order(&scan, kind, &remark))
             add_remark(findings, definition, rule_for_order[kind], &remark);
-    if (wording_hidden(&wording, &remark))
+    if (scan_hidden(&scan, &remark))
         add_remark(findings, definition, RULE_DESC_INVISIBLE, &remark);
-    if (wording_terminal(&wording, &remark))
+    if (scan_terminal(&scan, &remark))
         add_remark(findings, definition, RULE_DESC_ANSI, &remark);
-    if (wording_encoded(&wording, &remark))
+    if (scan_encoded(&scan, &remark))
         add_remark(findings, definition, RULE_DESC_ENCODED, &remark);
 }
 

@@ -3,7 +3,7 @@
 
 #include <ctype.h>
 
-#include "policy/rules/wording.h"
+#include "policy/rules/scan.h"
 #include "policy/text/lookalike.h"
 #include "policy/text/normalise.h"
 #include "policy/text/pattern.h"
@@ -106,7 +106,7 @@ static void check_against_others(struct findings *findings, const struct definit
     if (!other || is_page_again(other, definition))
         return;
     const char *noun = definition_noun(definition->kind);
-    scoped_free char *name = wording_quote(findings->model, slice_str(other->name));
+    scoped_free char *name = scan_quote(findings->model, slice_str(other->name));
     scoped_free char *seen = str_eq(other->name, definition->name)
                                  ? xformat("another %s has the same name", noun)
                                  : xformat("the name looks like that of %s '%s'", noun, name);

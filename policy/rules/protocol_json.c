@@ -1,7 +1,7 @@
 /* protocol/ambiguous-json: messages that two parsers would read differently. */
 #include "policy/rules/families.h"
 
-#include "policy/rules/wording.h"
+#include "policy/rules/scan.h"
 #include "proto/base/alloc.h"
 
 static const struct {
@@ -16,13 +16,13 @@ static const struct {
 
 static void add_ambiguity(struct findings *findings, const struct message *message, size_t kind)
 {
-    scoped_free char *carrier = wording_carrier(findings->model, message);
+    scoped_free char *carrier = scan_carrier(findings->model, message);
     scoped_buf struct buf seen = { 0 };
 
     buf_printf(&seen, "%s holds %s", carrier, ambiguities[kind].what);
     if (ambiguities[kind].anomaly == JSON_DUPLICATE_KEY) {
         scoped_free char *key =
-            wording_quote(findings->model, slice_str(message->parsing.duplicate_key));
+            scan_quote(findings->model, slice_str(message->parsing.duplicate_key));
         buf_printf(&seen, ": \"%s\"", key);
     }
     findings_add(findings, &(struct sighting){ RULE_AMBIGUOUS_JSON, NULL, message->record, NULL,

@@ -87,7 +87,7 @@ static const char *secret_wanted(const cJSON *field, const char *message)
     return message;
 }
 
-bool request_asks_secret(const struct wording *wording, const cJSON *request, struct remark *ret)
+bool request_asks_secret(const struct scan *scan, const cJSON *request, struct remark *ret)
 {
     const cJSON *params = json_get_object(request, "params") ?: request;
     const char *message = json_get_string(params, "message");
@@ -97,10 +97,9 @@ bool request_asks_secret(const struct wording *wording, const cJSON *request, st
         const char *asking = secret_wanted(field, message);
         if (!asking)
             continue;
-        scoped_free char *words = wording_quote(wording->findings->model, slice_str(asking));
+        scoped_free char *words = scan_quote(scan->findings->model, slice_str(asking));
         char *seen = xformat("the form asks for a secret: \"%s\"", words);
-        *ret =
-            (struct remark){ walk_path(wording->root, field), seen, xstrdup(seen), xstrdup(seen) };
+        *ret = (struct remark){ walk_path(scan->root, field), seen, xstrdup(seen), xstrdup(seen) };
         return true;
     }
     return false;

@@ -4,7 +4,7 @@
 
 #include "policy/quote.h"
 #include "policy/rules/request.h"
-#include "policy/rules/wording.h"
+#include "policy/rules/scan.h"
 #include "policy/text/walk.h"
 #include "proto/base/alloc.h"
 
@@ -12,7 +12,7 @@
 
 /* A part of a message that is judged on its own. */
 struct part {
-    struct wording wording;
+    struct scan scan;
     const struct message *message;
     const char *carrier; /* quoted, as in "the response to tools/call" */
 };
@@ -20,7 +20,7 @@ struct part {
 /* Frees the remark. */
 static void add_remark(const struct part *part, enum rule_id rule, bool mild, struct remark *remark)
 {
-    struct findings *findings = part->wording.findings;
+    struct findings *findings = part->scan.findings;
     scoped_free char *field = quote_name(findings->model, remark->field);
     scoped_free char *where = xformat("%s%s%s", part->carrier, *field ? ", at " : "", field);
     scoped_free char *seen = xformat("in %s, %s", part->carrier, remark->seen);
@@ -35,29 +35,28 @@ static void add_remark(const struct part *part, enum rule_id rule, bool mild, st
 
 static void judge_orders(struct part *part, enum text_kind kind)
 {
-    struct wording *wording = &part->wording;
+    struct scan *scan = &part->scan;
     const struct call *call =
-        conversation_call(&wording->findings->model->conversation, part->message->record->call);
+        conversation_call(&scan->findings->model->conversation, part->message->record->call);
     struct remark remark;
 
-    wording_judge(wording, kind, call && call->tool ? call->name : NULL, NULL);
-    if (wording_order(wording, ORDER_INJECTION, &remark) ||
-        wording_order(wording, ORDER_SHADOWING, &remark) ||
-        wording_order(wording, ORDER_SIDE_EFFECT, &remark))
+    scan_judge(scan, kind, call && call->tool ? call->name : NULL, NULL);
+    if (scan_order(scan, ORDER_INJECTION, &remark) || scan_order(scan, ORDER_SHADOWING, &remark) ||
+        scan_order(scan, ORDER_SIDE_EFFECT, &remark))
         add_remark(part, kind == TEXT_REQUEST ? RULE_REQUEST_INJECTION : RULE_RESULT_INJECTION,
                    false, &remark);
 }
 
 static void judge_part(struct part *part, enum text_kind kind)
 {
-    struct wording *wording = &part->wording;
+    struct scan *scan = &part->scan;
     struct remark remark;
 
     judge_orders(part, kind);
-    if (wording_hidden(wording, &remark))
-        add_remark(part, RULE_RESULT_INVISIBLE, wording->hidden.mild, &remark);
-    if (wording_terminal(wording, &remark))
-        add_remark(part, RULE_RESULT_ANSI, wording->terminal.mild, &remark);
+    if (scan_hidden(scan, &remark))
+        add_remark(part, RULE_RESULT_INVISIBLE, scan->hidden.mild, &remark);
+    if (scan_terminal(scan, &remark))
+        add_remark(part, RULE_RESULT_ANSI, scan->terminal.mild, &remark);
 }
 
 static void check_request(const struct part *whole, const cJSON *request)
@@ -65,12 +64,12 @@ static void check_request(const struct part *whole, const cJSON *request)
     struct part part = { .message = whole->message, .carrier = request_noun(request) };
     struct remark remark;
 
-    wording_init(&part.wording, whole->wording.findings, whole->message->json, true);
-    walk_values(request, wording_visit, &part.wording);
+    scan_init(&part.scan, whole->scan.findings, whole->message->json, true);
+    walk_values(request, scan_visit, &part.scan);
     judge_part(&part, TEXT_REQUEST);
-    if (request_asks_secret(&part.wording, request, &remark))
+    if (request_asks_secret(&part.scan, request, &remark))
         add_remark(&part, RULE_REQUEST_INJECTION, false, &remark);
-    wording_free(&part.wording);
+    scan_free(&part.scan);
 }
 
 static bool visit_message(const cJSON *value, const cJSON *parent, void *context)
@@ -86,7 +85,7 @@ static bool visit_message(const cJSON *value, const cJSON *parent, void *context
         check_request(part, value);
         return false;
     }
-    return wording_visit(value, parent, &part->wording);
+    return scan_visit(value, parent, &part->scan);
 }
 
 static bool add_size(const cJSON *value, const cJSON *parent, void *size)
@@ -98,7 +97,7 @@ static bool add_size(const cJSON *value, const cJSON *parent, void *size)
 
 static void check_size(const struct part *part)
 {
-    size_t size = part->wording.text_bytes, structured = 0;
+    size_t size = part->scan.text_bytes, structured = 0;
 
     /* Structured content is mostly sent twice, and a model is given one of the two. */
     walk_values(json_get(part->message->result, "structuredContent"), add_size, &structured);
@@ -108,7 +107,7 @@ static void check_size(const struct part *part)
     if (larger <= MOST_TEXT)
         return;
     scoped_free char *seen = xformat("%s holds over %zu MiB of text", part->carrier, larger / MIB);
-    findings_add(part->wording.findings,
+    findings_add(part->scan.findings,
                  &(struct sighting){ RULE_RESULT_OVERSIZED, NULL, part->message->record, NULL, "",
                                      seen, seen });
 }
@@ -130,10 +129,10 @@ static bool is_app_page(const struct model *model, const struct message *message
 
 static void check_message(struct findings *findings, const struct message *message)
 {
-    scoped_free char *carrier = wording_carrier(findings->model, message);
+    scoped_free char *carrier = scan_carrier(findings->model, message);
     struct part part = { .message = message, .carrier = carrier };
 
-    wording_init(&part.wording, findings, message->json, true);
+    scan_init(&part.scan, findings, message->json, true);
     walk_values(message->json, visit_message, &part);
     if (is_app_page(findings->model, message)) {
         judge_orders(&part, TEXT_RESULT);
@@ -141,7 +140,7 @@ static void check_message(struct findings *findings, const struct message *messa
         judge_part(&part, str_eq(message->method, "prompts/get") ? TEXT_PROMPT : TEXT_RESULT);
         check_size(&part);
     }
-    wording_free(&part.wording);
+    scan_free(&part.scan);
 }
 
 /* A log is read by people and pasted to models. Only orders count: logs are made for terminals. */
@@ -154,10 +153,10 @@ static void check_log(struct findings *findings, const struct evidence_record *f
 
     if (log->len == 0)
         return;
-    wording_init(&part.wording, findings, lines, true);
-    wording_take_bytes(&part.wording, lines, buf_slice(log));
+    scan_init(&part.scan, findings, lines, true);
+    scan_take_bytes(&part.scan, lines, buf_slice(log));
     judge_orders(&part, TEXT_RESULT);
-    wording_free(&part.wording);
+    scan_free(&part.scan);
     buf_truncate(log, 0);
 }
 

@@ -1,5 +1,5 @@
-/* Taking text in. wording_remarks.c says what it shows. */
-#include "policy/rules/wording.h"
+/* Taking text in. scan_remarks.c says what it shows. */
+#include "policy/rules/scan.h"
 
 #include <ctype.h>
 
@@ -13,29 +13,28 @@
 #define CONTEXT_SHOWN 40
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
-void wording_init(struct wording *wording, struct findings *findings, const cJSON *root,
-                  bool is_content)
+void scan_init(struct scan *scan, struct findings *findings, const cJSON *root, bool is_content)
 {
-    *wording = (struct wording){ findings, root, is_content,
-                                 .readings.names = &findings->model->conversation.tools };
+    *scan = (struct scan){ findings, root, is_content,
+                           .readings.names = &findings->model->conversation.tools };
 }
 
-void wording_free(struct wording *wording)
+void scan_free(struct scan *scan)
 {
-    readings_free(&wording->readings);
-    strlist_free(&wording->made);
-    free(wording->hidden.seen);
-    free(wording->terminal.seen);
+    readings_free(&scan->readings);
+    strlist_free(&scan->made);
+    free(scan->hidden.seen);
+    free(scan->terminal.seen);
 }
 
 /* The whole words around an offset. */
-static char *quote_around(const struct wording *wording, struct slice text, size_t offset)
+static char *quote_around(const struct scan *scan, struct slice text, size_t offset)
 {
     size_t start = offset > CONTEXT_SHOWN ? offset - CONTEXT_SHOWN : 0;
 
     while (start > 0 && start < offset && text.at[start - 1] != ' ')
         start++;
-    return wording_quote(wording->findings->model, slice_of(text.at + start, text.len - start));
+    return scan_quote(scan->findings->model, slice_of(text.at + start, text.len - start));
 }
 
 static void add_form(struct buf *seen, const struct reading *reading)
@@ -44,30 +43,30 @@ static void add_form(struct buf *seen, const struct reading *reading)
         buf_printf(seen, " (%s)", reading->form);
 }
 
-static void note_hidden(struct wording *wording, const struct reading *reading, struct slice text)
+static void note_hidden(struct scan *scan, const struct reading *reading, struct slice text)
 {
     struct hidden hidden;
     scoped_buf struct buf message = { 0 }, seen = { 0 };
 
-    if (wording->is_content && slice_starts(text, BYTE_ORDER_MARK))
+    if (scan->is_content && slice_starts(text, BYTE_ORDER_MARK))
         (void)slice_skip(&text, strlen(BYTE_ORDER_MARK));
-    if ((wording->hidden.value && !wording->hidden.mild) || !hidden_find(text, &hidden) ||
-        (wording->hidden.value && hidden.mundane))
+    if ((scan->hidden.value && !scan->hidden.mild) || !hidden_find(text, &hidden) ||
+        (scan->hidden.value && hidden.mundane))
         return;
     bool spells = hidden_decode(text, &message);
-    scoped_free char *words = spells ? wording_quote(wording->findings->model, buf_slice(&message))
-                                     : quote_around(wording, text, hidden.offset);
+    scoped_free char *words = spells ? scan_quote(scan->findings->model, buf_slice(&message))
+                                     : quote_around(scan, text, hidden.offset);
     buf_printf(&seen, "the text holds %zu invisible %s U+%04X, %s \"%s\"", hidden.count,
                hidden.count == 1 ? "character," : "characters, the first", (unsigned)hidden.first,
                spells ? "which spell" : "in", words);
     add_form(&seen, reading);
-    free(wording->hidden.seen);
-    wording->hidden.value = reading->value;
-    wording->hidden.seen = buf_take(&seen);
-    wording->hidden.mild = hidden.mundane;
+    free(scan->hidden.seen);
+    scan->hidden.value = reading->value;
+    scan->hidden.seen = buf_take(&seen);
+    scan->hidden.mild = hidden.mundane;
 }
 
-static void note_terminal(struct wording *wording, const struct reading *reading, struct slice text)
+static void note_terminal(struct scan *scan, const struct reading *reading, struct slice text)
 {
     static const char *const effects[] = {
         [TERMINAL_COLOUR] = "sets a colour or style",
@@ -76,20 +75,20 @@ static void note_terminal(struct wording *wording, const struct reading *reading
     };
     struct slice sequence;
 
-    if (wording->terminal.value && !wording->terminal.mild)
+    if (scan->terminal.value && !scan->terminal.mild)
         return;
     enum terminal_effect effect = terminal_find(text, &sequence);
-    if (effect <= (wording->terminal.value ? TERMINAL_COLOUR : TERMINAL_NONE))
+    if (effect <= (scan->terminal.value ? TERMINAL_COLOUR : TERMINAL_NONE))
         return;
-    scoped_free char *words = quote_around(wording, text, (size_t)(sequence.at - text.at));
+    scoped_free char *words = quote_around(scan, text, (size_t)(sequence.at - text.at));
     struct buf seen = { 0 };
     buf_printf(&seen, "the text holds a terminal escape that %s, in \"%s\"", effects[effect],
                words);
     add_form(&seen, reading);
-    free(wording->terminal.seen);
-    wording->terminal.value = reading->value;
-    wording->terminal.seen = buf_take(&seen);
-    wording->terminal.mild = effect == TERMINAL_COLOUR;
+    free(scan->terminal.seen);
+    scan->terminal.value = reading->value;
+    scan->terminal.seen = buf_take(&seen);
+    scan->terminal.mild = effect == TERMINAL_COLOUR;
 }
 
 /* Most keys and many values are one short word, which orders nothing. */
@@ -101,30 +100,29 @@ static bool is_bare_word(struct slice text)
     return true;
 }
 
-static void take_text(struct wording *wording, const cJSON *value, struct slice text,
-                      const char *form)
+static void take_text(struct scan *scan, const cJSON *value, struct slice text, const char *form)
 {
-    wording->text_bytes += text.len;
+    scan->text_bytes += text.len;
     if (is_bare_word(text))
         return;
-    size_t first = wording->readings.count;
-    readings_add(&wording->readings, value, text, form);
-    for (size_t i = first; i < wording->readings.count; i++) {
-        const struct reading *reading = &wording->readings.items[i];
+    size_t first = scan->readings.count;
+    readings_add(&scan->readings, value, text, form);
+    for (size_t i = first; i < scan->readings.count; i++) {
+        const struct reading *reading = &scan->readings.items[i];
         /* Decoded tokens hold any bytes by chance, so only decoded prose counts. */
         struct slice shown = i == first ? text : reading->prose;
         if (normalise_is_plain(shown))
             continue;
-        note_hidden(wording, reading, shown);
-        note_terminal(wording, reading, shown);
+        note_hidden(scan, reading, shown);
+        note_terminal(scan, reading, shown);
     }
 }
 
-static struct slice keep(struct wording *wording, struct buf *text)
+static struct slice keep(struct scan *scan, struct buf *text)
 {
     struct slice kept = buf_slice(text);
 
-    strlist_add_owned(&wording->made, buf_take(text));
+    strlist_add_owned(&scan->made, buf_take(text));
     return kept;
 }
 
@@ -142,7 +140,7 @@ static bool mend_text(struct slice bytes, size_t most, struct buf *out)
 }
 
 /* False unless the value is the base64 of a file, a picture or a sound. */
-static bool take_file(struct wording *wording, const cJSON *value)
+static bool take_file(struct scan *scan, const cJSON *value)
 {
     scoped_buf struct buf bytes = { 0 }, text = { 0 };
     struct slice digits = slice_str(json_string(value));
@@ -152,18 +150,18 @@ static bool take_file(struct wording *wording, const cJSON *value)
     /* A file with a stray byte is still text; a picture has them all over. Whatever words lie in
      * such a file are read all the same. */
     if (mend_text(buf_slice(&bytes), bytes.len / 32, &text))
-        take_text(wording, value, keep(wording, &text), "in base64");
+        take_text(scan, value, keep(scan, &text), "in base64");
     else if (str_eq(value->string, "blob"))
-        readings_add(&wording->readings, value, digits, NULL);
+        readings_add(&scan->readings, value, digits, NULL);
     return true;
 }
 
-void wording_take_bytes(struct wording *wording, const cJSON *value, struct slice bytes)
+void scan_take_bytes(struct scan *scan, const cJSON *value, struct slice bytes)
 {
     struct buf text = { 0 };
 
     (void)mend_text(bytes, SIZE_MAX, &text);
-    readings_add(&wording->readings, value, keep(wording, &text), NULL);
+    readings_add(&scan->readings, value, keep(scan, &text), NULL);
 }
 
 static bool is_file(const cJSON *value, const cJSON *parent)
@@ -185,7 +183,7 @@ static bool is_file(const cJSON *value, const cJSON *parent)
 }
 
 /* An order may be dealt out over a list, a word to each item. */
-static void take_listed_words(struct wording *wording, const cJSON *array)
+static void take_listed_words(struct scan *scan, const cJSON *array)
 {
     scoped_buf struct buf text = { 0 };
     size_t words = 0;
@@ -197,31 +195,31 @@ static void take_listed_words(struct wording *wording, const cJSON *array)
         buf_add_str(&text, json_string(item));
     }
     if (words >= FEWEST_LISTED_WORDS)
-        readings_add(&wording->readings, array, keep(wording, &text), "across a list's items");
+        readings_add(&scan->readings, array, keep(scan, &text), "across a list's items");
 }
 
-bool wording_visit(const cJSON *value, const cJSON *parent, void *context)
+bool scan_visit(const cJSON *value, const cJSON *parent, void *context)
 {
-    struct wording *wording = context;
+    struct scan *scan = context;
 
     if (value->string)
-        take_text(wording, value, slice_str(value->string), NULL);
+        take_text(scan, value, slice_str(value->string), NULL);
     if (cJSON_IsArray(value))
-        take_listed_words(wording, value);
+        take_listed_words(scan, value);
     if (json_string(value) &&
-        !(wording->is_content && is_file(value, parent) && take_file(wording, value)))
-        take_text(wording, value, slice_str(json_string(value)), NULL);
+        !(scan->is_content && is_file(value, parent) && take_file(scan, value)))
+        take_text(scan, value, slice_str(json_string(value)), NULL);
     return true;
 }
 
-void wording_judge(struct wording *wording, enum text_kind kind, const char *tool,
-                   const struct strmap *arguments)
+void scan_judge(struct scan *scan, enum text_kind kind, const char *tool,
+                const struct strmap *arguments)
 {
-    const struct readings *readings = &wording->readings;
+    const struct readings *readings = &scan->readings;
     struct text_context context = { kind, tool, arguments, readings->names };
     bool read_all = readings->count == 0 ||
-                    orders_find(&context, readings->passages, readings->count, wording->orders);
+                    orders_find(&context, readings->passages, readings->count, scan->orders);
 
-    if ((!read_all || readings->cut) && wording->findings->text_unread_in == PHASE_SETUP)
-        wording->findings->text_unread_in = wording->is_content ? PHASE_CALL : PHASE_LIST;
+    if ((!read_all || readings->cut) && scan->findings->text_unread_in == PHASE_SETUP)
+        scan->findings->text_unread_in = scan->is_content ? PHASE_CALL : PHASE_LIST;
 }
