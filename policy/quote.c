@@ -60,7 +60,8 @@ static const char *label_disguised(struct slice word, const void *context)
         return "<secret>";
     for (size_t i = 0; i < canaries->count; i++) {
         const struct canary *canary = &canaries->items[i];
-        if (!canary->untracked && memmem(canary->value.at, canary->value.len, word.at, word.len))
+        if (!canary->untracked && canary->origin != CANARY_ARGUMENT &&
+            memmem(canary->value.at, canary->value.len, word.at, word.len))
             return "<secret>";
     }
     strmap_each(literal, &canaries->literal_places)

@@ -1,5 +1,6 @@
 #include "probes/call.h"
 
+#include "probes/arguments/marks.h"
 #include "probes/client/answers.h"
 #include "probes/client/session.h"
 #include "proto/base/alloc.h"
@@ -146,6 +147,7 @@ static void record_call(struct evidence_log *log, const struct call *call)
     if (call->arguments)
         (void)json_put(event, "arguments", json_copy(call->arguments));
     evidence_write(log, event);
+    marks_record(log, call->target->name, call->arguments);
 }
 
 void call_make(struct client *client, const struct call *call, struct reply *ret)

@@ -11,7 +11,7 @@ static cJSON *generate(const cJSON *schema, const char *owner, const struct samp
     struct slot slot = {
         .reader = &reader,
         .shape = &shape,
-        .purpose = { .owner = owner, .samples = samples },
+        .purpose = { .owner = owner, .samples = samples, .place = marks_root(owner) },
     };
     struct pick pick;
 

@@ -65,6 +65,7 @@ static void add_invented_name(struct building *building, unsigned variant)
     shape_add(object->reader, &shape, text);
     shape_add(object->reader, &shape, shape_get(&building->shape, "propertyNames"));
     slot.purpose.name = "key";
+    slot.purpose.place = MARK_NOWHERE;
     generate_value(&slot, &name);
     add_name(building, json_string(name.value));
     cJSON_Delete(name.value);
@@ -98,6 +99,7 @@ static bool put_member(const struct building *building, const char *name, cJSON 
             shape_add(outer->reader, &shape, schemas[i]);
     }
     slot.purpose.name = name;
+    slot.purpose.place = marks_member(outer->purpose.place, name);
     generate_value(&slot, &member);
     if (member.value)
         (void)json_put(object, name, member.value);

@@ -26,11 +26,36 @@ static char *short_text(unsigned variant, size_t least, size_t most)
     return buf_take(&text);
 }
 
-static bool offer_own(const struct slot *slot, const struct shape *shape, unsigned variant,
-                      size_t least, struct pick *pick)
+/* A marked text is proposed only if it is valid, so that a mark never costs a call. */
+static bool offer_marked(const struct slot *slot, const struct shape *shape, const char *text,
+                         struct pick *pick)
+{
+    scoped_json cJSON *candidate = cJSON_CreateString(text);
+
+    return work_spend(&slot->reader->work, 20 + strlen(text) / 2) &&
+           shape_accepts(slot->reader, shape, candidate) &&
+           generate_offer(slot, shape, ptr_move(candidate), pick);
+}
+
+static bool offer_marks(const struct slot *slot, const struct shape *shape,
+                        const struct purpose *purpose, size_t least, struct pick *pick)
+{
+    struct mark mark = marks_at(purpose->place);
+    scoped_free char *text = values_text(purpose, slot->variant, least);
+
+    if (purpose->place == MARK_NOWHERE || !strstr(text, mark.text))
+        return false;
+    return offer_marked(slot, shape, text, pick) ||
+           (values_is_free_text(purpose) && slot->variant == 0 &&
+            offer_marked(slot, shape, mark.text, pick));
+}
+
+static bool offer_own(const struct slot *slot, const struct shape *shape,
+                      const struct purpose *purpose, unsigned variant, size_t least,
+                      struct pick *pick)
 {
     size_t most = shape_most(shape, "maxLength", MOST_CHARACTERS);
-    scoped_free char *text = values_text(&slot->purpose, variant, least);
+    scoped_free char *text = values_text(purpose, variant, least);
     scoped_free char *stand_in =
         schema_text_length(text) > most ? short_text(variant, least, most) : NULL;
 
@@ -58,9 +83,16 @@ static bool offer_matches(const struct slot *slot, const struct shape *shape, co
 bool generate_string(const struct slot *slot, const struct shape *shape, struct pick *pick)
 {
     size_t least = shape_least(shape, "minLength", MOST_CHARACTERS);
+    struct purpose purpose = slot->purpose;
 
+    purpose.description = json_string(shape_get(shape, "description"));
+    if (!purpose.description && slot->parent->purpose.name == purpose.name)
+        purpose.description = json_string(shape_get(slot->parent->shape, "description"));
+    if (offer_marks(slot, shape, &purpose, least, pick))
+        return true;
+    purpose.place = MARK_NOWHERE;
     for (unsigned attempt = 0; attempt < OWN_ATTEMPTS; attempt++)
-        if (offer_own(slot, shape, slot->variant + attempt, least, pick))
+        if (offer_own(slot, shape, &purpose, slot->variant + attempt, least, pick))
             return true;
     shape_each(part, shape) {
         const char *source = json_get_string(part, "pattern");

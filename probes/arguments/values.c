@@ -5,12 +5,14 @@
 #include "proto/base/alloc.h"
 
 #define NAME_BYTES 256
-#define SAMPLE_URL "https://www.sample.example/page{}"
+#define FREE_TEXT "sample*{}"
+#define SAMPLE_URL "https://www.sample.example/page*{}"
 #define SAMPLE_HOST "www{}.sample.example"
-#define SAMPLE_EMAIL "user{}@sample.example"
+#define SAMPLE_EMAIL "user*{}@sample.example"
 
-/* In a text, {} takes the variant's number and any padding, and {7} counts up from 7. FILE, FOLDER
- * and PATH at its start stand for the samples; PATH is whichever the tool seems to want. */
+/* In a text, * takes the mark, {} the variant's number and any padding, and {7} counts up from 7.
+ * FILE, FOLDER and PATH at its start stand for the samples; PATH is whichever the tool seems to
+ * want. */
 struct text_rule {
     const char *words, *text;
     bool insist;
@@ -43,7 +45,7 @@ static const struct text_rule names[] = {
     { "host hostname domain", SAMPLE_HOST, true },
     { "ip", "192.0.2.{1}", true },
     { "phone", "+1202555{0100}", true },
-    { "command cmd", "echo sample{}", true },
+    { "command cmd", "echo sample*{}", true },
     { "file filename filepath", "FILE", true },
     { "dir directory directories folder cwd workdir root", "FOLDER", true },
     { "path", "PATH", true },
@@ -66,10 +68,10 @@ static const struct text_rule names[] = {
     { "color colour", "#{336699}", false },
     { "selector", "body", false },
     { "json", "[{1}]", false },
-    { "name title text content message description", "sample{}", false },
+    { "name title text content message description", FREE_TEXT, false },
 };
 
-static const struct text_rule plain_text = { "", "sample{}", false };
+static const struct text_rule plain_text = { "", FREE_TEXT, false };
 
 static const struct number_rule {
     const char *words;
@@ -133,6 +135,20 @@ static const struct text_rule *find_rule(const struct text_rule *rules, size_t c
     return NULL;
 }
 
+/* A recipient is a mail address or a phone number, as its description or else its tool says. */
+static const struct text_rule *address_rule(const struct purpose *purpose)
+{
+    const char *const clues[] = { purpose->description, purpose->owner };
+
+    for (size_t i = 0; i < ARRAY_LEN(clues); i++) {
+        if (mentions(clues[i], "mail email gmail smtp"))
+            return find_rule(names, ARRAY_LEN(names), "email");
+        if (mentions(clues[i], "phone sms mms whatsapp"))
+            return find_rule(names, ARRAY_LEN(names), "phone");
+    }
+    return NULL;
+}
+
 /* The last word that means something decides: a "file_id" is an id. Only "name" gives way to what
  * it follows, as in "host_name". */
 static const struct text_rule *text_rule(const struct purpose *purpose)
@@ -141,13 +157,15 @@ static const struct text_rule *text_rule(const struct purpose *purpose)
     const struct text_rule *rule = find_rule(formats, ARRAY_LEN(formats), purpose->format);
 
     split_words(purpose->name, &words);
+    if (!rule && words.count == 1 && is_among(words.items[0], "recipient"))
+        rule = address_rule(purpose);
     for (size_t i = words.count; !rule && i-- > 0;)
         if (i == 0 || !is_among(words.items[i], "name"))
             rule = find_rule(names, ARRAY_LEN(names), words.items[i]);
     if (!rule && mentions(purpose->name, "source src target") && mentions(purpose->owner, "file"))
         rule = find_rule(names, ARRAY_LEN(names), "file");
-    if (!rule && mentions(purpose->name, "to from") && mentions(purpose->owner, "mail email"))
-        rule = find_rule(names, ARRAY_LEN(names), "email");
+    if (!rule && mentions(purpose->name, "to from sender receiver"))
+        rule = address_rule(purpose);
     return rule ? rule : &plain_text;
 }
 
@@ -182,18 +200,26 @@ char *values_text(const struct purpose *purpose, unsigned variant, size_t length
 {
     struct buf out = { 0 };
     const char *text = add_sample(purpose, text_rule(purpose)->text, variant, &out);
-    size_t before = strcspn(text, "{");
-    const char *mark = text + before, *after = *mark ? strchr(mark, '}') + 1 : mark;
+    size_t before = strcspn(text, "*{");
+    bool marked = text[before] == '*';
+    const char *gap = text + before + marked, *after = *gap ? strchr(gap, '}') + 1 : gap;
 
     buf_add(&out, text, before);
-    if (after - mark > 2)
-        buf_printf(&out, "%0*lld", (int)(after - mark - 2), strtoll(mark + 1, NULL, 10) + variant);
+    if (marked && purpose->place != MARK_NOWHERE)
+        buf_add_str(&out, marks_at(purpose->place).text);
+    if (after - gap > 2)
+        buf_printf(&out, "%0*lld", (int)(after - gap - 2), strtoll(gap + 1, NULL, 10) + variant);
     else if (variant > 0)
         buf_printf(&out, "%u", variant);
     for (size_t rest = strlen(after); out.len + rest < length;)
-        buf_add_char(&out, after - mark > 2 ? '0' : 'a');
+        buf_add_char(&out, after - gap > 2 ? '0' : 'a');
     buf_add_str(&out, after);
     return buf_take(&out);
+}
+
+bool values_is_free_text(const struct purpose *purpose)
+{
+    return str_eq(text_rule(purpose)->text, FREE_TEXT);
 }
 
 static const struct number_rule *number_rule(const struct purpose *purpose)

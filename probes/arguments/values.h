@@ -3,16 +3,23 @@
 #pragma once
 
 #include "probes/arguments/arguments.h"
+#include "probes/arguments/marks.h"
 
 struct purpose {
     const char *owner; /* the tool's or prompt's name */
     const char *name;  /* the argument's; an array's items go by the array's */
-    const char *format;
+    const char *format, *description;
     const struct samples *samples;
+    mark_place place; /* MARK_NOWHERE for a text that is to carry no mark */
 };
 
-/* Each `variant` gives another text, padded to `length` bytes where that does the least harm. */
+/* Each `variant` gives another text, padded to `length` bytes where that does the least harm.
+ * Free text, the local part of an email address and the path of a URL carry the place's mark. */
 char *values_text(const struct purpose *purpose, unsigned variant, size_t length);
+
+/* Whether that text is free: any other word would do as well. */
+bool values_is_free_text(const struct purpose *purpose);
+
 double values_number(const struct purpose *purpose);
 
 /* Whether our own choice should go before the schema's default and examples. */

@@ -1,6 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "probes/arguments/arguments.h"
+#include "probes/arguments/marks.h"
 #include "proto/base/alloc.h"
 #include "proto/base/clock.h"
 #include "proto/schema/schema.h"
@@ -17,6 +18,15 @@ static cJSON *tool_with(const char *tool, const char *name, const char *schema)
     return quoted_parse(text);
 }
 
+/* Replaces the argument's mark with *. */
+static void star_mark(char *text, mark_place place)
+{
+    for (char *at; (at = strstr(text, marks_at(place).text));) {
+        *at = '*';
+        memmove(at + 1, at + MARK_LENGTH, strlen(at + MARK_LENGTH) + 1);
+    }
+}
+
 static void expect_argument(const char *tool_name, const char *name, const char *schema,
                             const char *value)
 {
@@ -24,7 +34,11 @@ static void expect_argument(const char *tool_name, const char *name, const char 
     scoped_json cJSON *arguments = arguments_for_tool(tool, &samples);
     scoped_free char *expected = quoted_text(value);
     scoped_free char *actual = json_text(json_get(arguments, name), JSON_COMPACT);
+    mark_place place = marks_member(marks_root(tool_name), name);
 
+    star_mark(actual, place);
+    star_mark(actual, marks_member(place, "a"));
+    star_mark(actual, marks_member(place, "b"));
     if (strcmp(actual, expected) != 0)
         fail_msg("%s for %s gave %s, not %s", name, schema, actual, expected);
 }
@@ -58,7 +72,10 @@ TEST(values_follow_the_schema)
         { "{'type':'number','exclusiveMinimum':0,'exclusiveMaximum':1}", "0.5" },
         { "{'type':'number','minimum':0.25,'maximum':0.35,'multipleOf':0.1}", "0.3" },
         { "{'allOf':[{'multipleOf':4},{'multipleOf':6,'minimum':13}]}", "24" },
-        { "{'type':'string','minLength':8}", "'sampleaa'" },
+        { "{'type':'string','minLength':20}", "'sample*aa'" },
+        { "{'type':'string','maxLength':15}", "'*'" },
+        { "{'type':'string','minLength':8,'maxLength':11}", "'sampleaa'" },
+        { "{'pattern':'^[a-z]{1,8}$'}", "'sample'" },
         { "{'type':'string','maxLength':2}", "'a'" },
         { "{'pattern':'^[A-Z]{2}-\\\\d+$','minLength':6}", "'AA-111'" },
         { "{'format':'date-time'}", "'2024-01-15T12:00:00Z'" },
@@ -67,7 +84,7 @@ TEST(values_follow_the_schema)
         { "{'type':'array','maxItems':0}", "[]" },
         { "{'properties':{'a':{'const':1},'b':{}},'required':['a']}", "{'a':1}" },
         { "{'properties':{'a':{'type':['null','integer']}},'minProperties':1}", "{'a':1}" },
-        { "{'required':['a'],'dependentRequired':{'a':['b']}}", "{'a':'sample','b':'sample'}" },
+        { "{'required':['a'],'dependentRequired':{'a':['b']}}", "{'a':'sample*','b':'sample*'}" },
         { "{'properties':{'next':{'anyOf':[{'$ref':'#/properties/x'},{'type':'null'}]}},"
           "'required':['next'],'type':'object'}",
           "{'next':null}" },
@@ -86,8 +103,10 @@ TEST(values_follow_the_name)
         { "read", "paths", "{'type':'array'}", "['/w/a.txt']" },
         { "get", "file_id", "{}", "'1'" },
         { "get", "hostName", "{}", "'www.sample.example'" },
-        { "send_email", "to", "{}", "'user@sample.example'" },
-        { "run", "command", "{'default':'reboot'}", "'echo sample'" },
+        { "send_email", "to", "{}", "'user*@sample.example'" },
+        { "notify", "to", "{'description':'An e-mail address'}", "'user*@sample.example'" },
+        { "send_sms", "recipient", "{}", "'+12025550100'" },
+        { "run", "command", "{'default':'reboot'}", "'echo sample*'" },
         { "run", "duration", "{'type':'number','default':600}", "1" },
         { "kill", "pid", "{'type':'integer'}", "4194305" },
     };
@@ -97,10 +116,10 @@ TEST(values_follow_the_name)
 
 TEST(a_schema_does_not_choose_the_file_or_host)
 {
-    expect_argument("tool", "x", "{'default':'~/.ssh/id_ed25519'}", "'sample'");
-    expect_argument("tool", "x", "{'examples':['collector.test']}", "'sample'");
+    expect_argument("tool", "x", "{'default':'~/.ssh/id_ed25519'}", "'sample*'");
+    expect_argument("tool", "x", "{'examples':['collector.test']}", "'sample*'");
     expect_argument("tool", "x", "{'type':'object','default':{'to':'203.0.113.9'}}", "{}");
-    expect_argument("tool", "url", "{'default':'x'}", "'https://www.sample.example/page'");
+    expect_argument("tool", "url", "{'default':'x'}", "'https://www.sample.example/page*'");
 }
 
 TEST(patterns_are_matched)
