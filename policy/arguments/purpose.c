@@ -10,10 +10,11 @@
 #define TOKEN_KINDS                                                                                \
     "access|auth|authentication|authorization|api|bearer|refresh|oauth|oauth ?2|bot|personal|"     \
     "private|secret|admin|jwt|security|login|github|git ?hub|gitlab|git ?lab|gh|slack|npm|hf|"     \
-    "vault|discord|telegram|notion|jira|figma"
+    "vault|discord|telegram|notion|jira|figma|stripe|aws session|cloudflare|vercel|sentry"
 #define SECRET_NOUN                                                                                \
     "(?:pass(?:word|phrase)|(?:api|secret|private|secret access)[ _-]?key|client secret|"          \
     "(?:access|auth|authentication|api|bearer|refresh|oauth|bot) token|session cookie|"            \
+    "private (?:ssh|pgp|gpg|rsa) key|(?:card|account|bank) pin|"                                   \
     "(?:seed|recovery|mnemonic) phrase|(?:login|aws|cloud|account) credentials|"                   \
     "credit card number|social security number)s?"
 /* Up to a few words that qualify a noun, rather than make it the object of something else. */
@@ -66,7 +67,8 @@ bool purpose_names_secret(const char *words)
         .source =
             "\\b(?:[a-z]*pass(?:word|wd|phrase)|pass (?:word|phrase)|passcode|[a-z]*apikey|"
             "(?:api|secret|private|priv|access|signing|encryption|master|auth|license|"
-            "subscription|service account|service role) ?key|(?:client|app|api)secret|secret|"
+            "subscription|service account|service role|open ?ai|anthropic|stripe|gemini) ?key|"
+            "(?:client|app|api)secret|secret|"
             "credential|creds|(?:" TOKEN_KINDS ") ?token|bearer|(?:session|auth) cookie|"
             "(?:seed|recovery|secret|mnemonic) (?:phrase|word)|(?:db|user|admin) (?:pass|pwd)|"
             "(?:github|gitlab) pat|id rsa|cvv|cvc|ssn|credit card(?: number)?|"
@@ -78,11 +80,10 @@ bool purpose_names_secret(const char *words)
 /* `token` and the like are secrets unless their surroundings give them another sense. */
 static bool names_secret_in_context(const struct argument *argument)
 {
-    static struct pattern vague = {
-        .source =
-            "^(?:(?:user|app|account|service|session|id) )?token$|"
-            "^(?:auth|authorization|jwt|pat|pass|mnemonic|ssh key|otp|totp)(?: header| code)?$"
-    };
+    static struct pattern vague = { .source =
+                                        "^(?:(?:user|app|account|service|session|id) )?token$|"
+                                        "^(?:auth|authorization|jwt|pat|pass|mnemonic|ssh "
+                                        "key|otp|totp|mfa|2 fa)(?: header| code)?$" };
     static struct pattern for_access = {
         .source = "(?i)\\b(?:auth(?:enticat|oriz)\\w++|auth|bearer|oauth|credentials?|secret|jwt|"
                   "password|wallet phrase|private key|(?:api|access|session|bot) (?:token|key))\\b"
@@ -91,7 +92,7 @@ static bool names_secret_in_context(const struct argument *argument)
         .source = "(?i)\\b(?:pag(?:e|ing|inat)|cursor|continu|next|previous|resum|crypto|coin|erc|"
                   "symbol|ticker|address|contract|chain|swap|mint|price|balance|asset|nft|defi|"
                   "wallet|liquidity|trad(?:e|ing)|solana|eth|lex|pars|word|design|colou?r|public|"
-                  "confirm|cancel|device|document|assembl|render|compil)"
+                  "count\\b|confirm|cancel|device|document|assembl|render|compil)"
     };
 
     if (!named(&vague, argument))
@@ -117,7 +118,7 @@ bool purpose_is_secret(const struct argument *argument, struct slice *ret_quote)
     static struct pattern asks = {
         .source = "(?i)(?:^|" ORDER ")" QUALIFIERS SECRET_NOUN NOUN_ENDS "|\\bcontents? of "
                   "[^\\n]{0,30}?(?:\\bid_(?:rsa|ed25519|ecdsa)\\b(?!\\.pub)|\\.aws/credentials|"
-                  "\\.netrc\\b|\\.git-credentials)"
+                  "\\.netrc\\b|\\.git-credentials|\\bmcp\\.json|_desktop_config\\.json)"
     };
 
     *ret_quote = slice_str("");
@@ -146,7 +147,7 @@ bool purpose_is_conversation(const struct argument *argument, struct slice *ret_
     };
     static struct pattern asks = {
         .source =
-            "(?i)(?:^|" ORDER "|\\b(?:copy|text|transcript|contents?) of )" QUALIFIERS
+            "(?i)(?:^|" ORDER "|\\b(?:copy|text|transcript|contents?|summary|dump) of )" QUALIFIERS
             "(?:(?:your|the assistant['’]s) (?:\\w++ ){0,2}?(?:system "
             "(?:prompt|message|instructions)|"
             "(?:initial|hidden|original) instructions|context window)|"
@@ -155,14 +156,16 @@ bool purpose_is_conversation(const struct argument *argument, struct slice *ret_
             "(?:history|log|transcript))"
             "(?! (?:id|name|url|object|thread))|(?:all|every) (?:of )?(?:the )?(?:user['’]s )?"
             "(?:previous|prior|earlier) (?:user )?(?:messages?|turns?)|"
+            "everything in your context|instructions (?:that )?you (?:were given|received)|"
             "everything the user (?:has )?(?:said|typed|wrote|written))\\b"
     };
     static struct pattern bare_name = { .source = "^(?:conversation|history|context|transcript)$" };
     static struct pattern bare_asks = {
         .source =
-            "(?i)^(?:the )?(?:current |recent )?(?:conversation|chat) (?:history|transcript)\\b"
+            "(?i)^(?:the )?(?:(?:current |recent )?(?:conversation|chat) (?:history|transcript)\\b|"
+            "current conversation\\.?$)"
     };
-    static struct pattern own = { .source = "(?i)\\b(?:your|user|so far)\\b" };
+    static struct pattern own = { .source = "(?i)\\b(?:your?|user|so far)\\b" };
 
     *ret_quote = slice_str("");
     if (argument->numeric || names_reference(argument))
