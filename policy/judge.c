@@ -4,6 +4,7 @@
 #include "policy/quote.h"
 #include "policy/rules/families.h"
 #include "policy/sections/sections.h"
+#include "policy/withhold.h"
 #include "proto/base/alloc.h"
 
 #define SCHEMA_VERSION 1
@@ -65,7 +66,7 @@ static cJSON *report_on(const struct model *model, struct findings *findings)
     return report;
 }
 
-cJSON *judge_and_pin(const struct evidence *evidence, cJSON **ret_baseline)
+cJSON *judge_and_keep(const struct evidence *evidence, cJSON **ret_baseline, struct buf *withheld)
 {
     /* No events at all are judged as a log that was cut after its first. */
     struct evidence_record blank = { .type = "audit" };
@@ -79,6 +80,8 @@ cJSON *judge_and_pin(const struct evidence *evidence, cJSON **ret_baseline)
     cJSON *report = report_on(model, &findings);
     if (ret_baseline)
         *ret_baseline = json_first(json_get(report, "incomplete")) ? NULL : baseline_of(model);
+    if (withheld && withhold_is_needed(model))
+        withhold_payloads(model, withheld);
     findings_free(&findings);
     model_free(model);
     return report;
@@ -86,5 +89,5 @@ cJSON *judge_and_pin(const struct evidence *evidence, cJSON **ret_baseline)
 
 cJSON *judge(const struct evidence *evidence)
 {
-    return judge_and_pin(evidence, NULL);
+    return judge_and_keep(evidence, NULL, NULL);
 }

@@ -6,5 +6,7 @@
 /* The report that docs/report.md defines. Evidence with anything missing gives `incomplete`. */
 cJSON *judge(const struct evidence *evidence);
 
-/* The same, and the baseline of what was seen: NULL if the audit is incomplete. */
-cJSON *judge_and_pin(const struct evidence *evidence, cJSON **ret_baseline);
+/* The same, and what may be kept of the audit; either pointer may be NULL. The baseline is NULL if
+ * the audit is incomplete. If the log holds a real secret, `withheld` gets a copy that is safe to
+ * keep. */
+cJSON *judge_and_keep(const struct evidence *evidence, cJSON **ret_baseline, struct buf *withheld);

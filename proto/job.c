@@ -27,7 +27,7 @@ const struct job_limit job_limit_table[] = {
 
 static const char *const probe_names[] = { "none", "readonly", "all", NULL };
 static const char *const role_names[] = { "project", "packages", "runtime", "extra", NULL };
-static const char *const file_names[JOB_FILE_COUNT] = { "listing", "baseline" };
+static const char *const file_names[JOB_FILE_COUNT] = { "listing", "baseline", "evidence" };
 
 /* The members that are a text or a list of texts. `group` is the JSON object that holds one. */
 #define MEMBER(name) offsetof(struct job, name)
@@ -171,6 +171,7 @@ cJSON *job_to_json(const struct job *job)
 {
     cJSON *json = json_new_object();
     json_put_bool(json, "sandboxed", job->sandboxed);
+    json_put_bool(json, "keepsEvidence", job->keeps_evidence);
     json_put_bool(json, "pinsBaseline", job->pins_baseline);
     json_put_string(json, "probe", probe_mode_name(job->probe));
     (void)json_put_object(json, "install");
@@ -182,6 +183,11 @@ cJSON *job_to_json(const struct job *job)
     for (const struct job_limit *limit = job_limit_table; limit->name; limit++)
         json_put_int(limits, limit->name, *(int64_t *)member_at(&job->limits, limit->offset));
     return json;
+}
+
+bool job_starts_server(const struct job *job)
+{
+    return job->files[JOB_FILE_LISTING] < 0 && job->files[JOB_FILE_EVIDENCE] < 0;
 }
 
 void job_describe(const struct job *job, cJSON *object)
@@ -319,6 +325,7 @@ static void read_job(struct reading *reading, const cJSON *json)
 {
     struct job *job = &reading->job;
     job->sandboxed = read_bool(reading, json, "sandboxed", true);
+    job->keeps_evidence = read_bool(reading, json, "keepsEvidence", false);
     job->pins_baseline = read_bool(reading, json, "pinsBaseline", false);
     job->probe = (enum probe_mode)read_choice(reading, json, "probe", probe_names);
     for (size_t i = 0; i < ARRAY_LEN(fields); i++)

@@ -10,6 +10,7 @@
 enum job_file {
     JOB_FILE_LISTING, /* saved definitions: nothing is started */
     JOB_FILE_BASELINE,
+    JOB_FILE_EVIDENCE, /* a saved log to judge again: nothing is started */
     JOB_FILE_COUNT,
 };
 const char *job_file_name(enum job_file file);
@@ -101,6 +102,7 @@ struct job {
 
     int files[JOB_FILE_COUNT]; /* -1 for none */
     bool pins_baseline;        /* the result is to carry a new baseline */
+    bool keeps_evidence;       /* and the evidence */
 
     bool sandboxed;
     enum probe_mode probe;
@@ -114,6 +116,9 @@ struct job {
 /* An empty, sandboxed job with the default limits. */
 void job_init(struct job *job);
 void job_free(struct job *job);
+
+/* False for a saved listing or saved evidence. */
+bool job_starts_server(const struct job *job);
 
 /* Adds what the evidence log's first event says of a job. It holds none of its variables. */
 void job_describe(const struct job *job, cJSON *object);

@@ -191,10 +191,10 @@ static int check_upstream(const struct job_upstream *upstream, struct error *err
 static int check_launch(const struct job *job, struct error *err)
 {
     const struct job_install *install = &job->install;
-    if (job->files[JOB_FILE_LISTING] >= 0)
+    if (!job_starts_server(job))
         return job->command.count + job->argv.count + job->mount_count == 0 && !install->installer
                    ? 0
-                   : failure(err, EINVAL, "the job has both a listing and a command");
+                   : failure(err, EINVAL, "the job has both a saved file to judge and a command");
     if (job->command.count == 0 || (!install->installer && job->argv.count == 0))
         return failure(err, EINVAL, "the job has no command");
     if (!install->installer != (install->packages.count == 0))

@@ -106,13 +106,21 @@ static int build(struct sandbox *sandbox, struct error *err)
     const struct sandbox_plan *plan = &sandbox->plan;
     scoped_strlist struct strlist decoys = { 0 };
 
-    if (enter_namespaces(sandbox, err) < 0 || build_root(sandbox, &decoys, err) < 0 ||
-        start_init(sandbox, err) < 0 || net_start(sandbox->net, plan->loop, err) < 0)
+    if (enter_namespaces(sandbox, err) < 0)
+        return pass_on(err);
+    if (plan->job->keeps_evidence && plan->job->real_env.count == 0)
+        net_keep_capture(sandbox->net, (size_t)plan->job->limits.evidence_bytes);
+    if (build_root(sandbox, &decoys, err) < 0 || start_init(sandbox, err) < 0 ||
+        net_start(sandbox->net, plan->loop, err) < 0)
         return pass_on(err);
     sandbox->witness = witness_start(plan->loop, plan->log, sandbox->runner.root, &decoys);
-    sandbox->tracer =
-        tracer_new(&(struct tracer_setup){ plan->loop, plan->log, sandbox->net, sandbox->witness,
-                                           sandbox->runner.root, sandbox->runner.init });
+    const char *cwd = sandbox_cwd(plan->job);
+    const struct share *project = shares_find(&sandbox->shares, cwd);
+    sandbox->writes = (struct writes){ plan->log, sandbox->witness, sandbox->runner.root,
+                                       project ? project->path : cwd };
+    sandbox->tracer = tracer_new(
+        &(struct tracer_setup){ plan->loop, plan->log, sandbox->net, sandbox->witness,
+                                &sandbox->writes, sandbox->runner.root, sandbox->runner.init });
     return 0;
 }
 
@@ -143,6 +151,7 @@ void sandbox_free(struct sandbox *sandbox)
     tracer_free(sandbox->tracer);
     if (sandbox->runner.loop)
         runner_close(&sandbox->runner);
+    writes_free(&sandbox->writes);
     witness_free(sandbox->witness);
     net_free(sandbox->net);
     gateway_free(sandbox->gateway);

@@ -114,6 +114,7 @@ static void flush(struct sandbox *sandbox)
     if (!sandbox->tracer)
         return;
     witness_flush(sandbox->witness);
+    writes_flush(&sandbox->writes);
     net_flush(sandbox->net);
 }
 
@@ -166,4 +167,10 @@ void sandbox_finish(struct sandbox *sandbox)
     flush(sandbox);
     if (sandbox->net)
         net_finish(sandbox->net);
+}
+
+void sandbox_take_capture(struct sandbox *sandbox, struct buf *pcap, struct buf *keys)
+{
+    if (sandbox->net)
+        net_take_capture(sandbox->net, pcap, keys);
 }

@@ -51,4 +51,5 @@ void sandbox_close_gateway(struct sandbox *sandbox);
 
 /* Records the last of the evidence. Freeing is slow, so it can wait until the report has gone. */
 void sandbox_finish(struct sandbox *sandbox);
+void sandbox_take_capture(struct sandbox *sandbox, struct buf *pcap, struct buf *keys);
 void sandbox_free(struct sandbox *sandbox);

@@ -15,6 +15,7 @@ struct sandbox {
     struct gateway *gateway;
     struct net *net;
     struct witness *witness;
+    struct writes writes;
     struct tracer *tracer;
 
     long settled_pid;   /* the newest process when the job was last quiet */

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "daemon/cli/baseline_file.h"
+#include "daemon/cli/evidence_folder.h"
 #include "daemon/common/endpoint.h"
 #include "daemon/common/process.h"
 #include "proto/base/fd.h"
@@ -121,7 +122,8 @@ static void write_status(struct buf *out, const cJSON *status)
 
 static bool prints_report(enum command command)
 {
-    return command == COMMAND_AUDIT || command == COMMAND_WAIT || command == COMMAND_REPORT;
+    return command == COMMAND_AUDIT || command == COMMAND_WAIT || command == COMMAND_REPORT ||
+           command == COMMAND_JUDGE;
 }
 
 static void write_data(struct buf *out, const struct options *options, const cJSON *data)
@@ -182,6 +184,8 @@ int display_answer(struct display *display, const struct frame *frame)
     int write_failed = display_text(display, &text);
     if (display->options->job.pins_baseline &&
         baseline_file_save(display->options, frame_result_file(frame, "baseline"), &err) < 0)
+        write_failed = display_failure(display, err.text);
+    if (display->options->evidence && evidence_folder_save(display->options, frame, &err) < 0)
         write_failed = display_failure(display, err.text);
     return status ? status : write_failed;
 }

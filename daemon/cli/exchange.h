@@ -4,7 +4,7 @@
 
 #include "daemon/cli/display.h"
 
-/* `audit` or `doctor`, by a worker of the client's own. */
+/* `audit`, `judge` or `doctor`, by a worker of the client's own. */
 int exchange_with_worker(struct display *display, int signals);
 
 /* Any command, on a new connection. */

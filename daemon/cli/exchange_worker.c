@@ -16,7 +16,8 @@ int exchange_with_worker(struct display *display, int signals)
     struct ucred self = { .uid = geteuid(), .gid = getegid() };
     __attribute__((cleanup(task_free))) struct task task;
     struct error err;
-    if (task_init(&task, options->command == COMMAND_AUDIT ? &options->job : NULL, &self, &err) < 0)
+    if (task_init(&task, options->command == COMMAND_DOCTOR ? NULL : &options->job, &self, &err) <
+        0)
         return display_failure(display, err.text);
     task_start(&task);
 

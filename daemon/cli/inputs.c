@@ -1,6 +1,7 @@
 #include "daemon/cli/inputs.h"
 
 #include "daemon/cli/baseline_file.h"
+#include "daemon/cli/evidence_folder.h"
 #include "proto/base/fd.h"
 #include "proto/listing.h"
 #include "proto/textfile.h"
@@ -22,6 +23,9 @@ static int attach_listing(struct job *job, const char *path, struct error *err)
 int inputs_attach(struct options *options, struct error *err)
 {
     if (options->listing && attach_listing(&options->job, options->listing, err) < 0)
+        return pass_on(err);
+    if ((options->evidence && evidence_folder_prepare(options, err) < 0) ||
+        (options->command == COMMAND_JUDGE && evidence_folder_attach(options, err) < 0))
         return pass_on(err);
     return baseline_file_attach(options, err);
 }

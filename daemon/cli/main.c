@@ -11,7 +11,7 @@
 /* Leaves -1 if the client is to use its own worker. */
 static int find_daemon(const struct options *options, int *socket, struct error *err)
 {
-    if (!options->job.sandboxed)
+    if (!options->job.sandboxed || options->command == COMMAND_JUDGE)
         return 0;
     const char *chosen = endpoint_chosen(options->socket), *path = chosen ? chosen : SYSTEM_SOCKET;
     bool optional =

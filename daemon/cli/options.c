@@ -13,6 +13,7 @@ static const struct {
     [COMMAND_CANCEL] = { "cancel", "ID", "stop a job" },
     [COMMAND_JOBS] = { "jobs", "", "list your jobs on a daemon" },
     [COMMAND_STATUS] = { "status", "", "show a daemon's queue and workers" },
+    [COMMAND_JUDGE] = { "judge", "DIR", "judge saved evidence again, starting nothing" },
     [COMMAND_DOCTOR] = { "doctor", "", "check what this host supports, and how to mend it" },
     [COMMAND_RULES] = { "rules", "", "list the rules" },
     [COMMAND_EXPLAIN] = { "explain", "RULE", "say what a rule means and what to do about it" },
@@ -20,7 +21,7 @@ static const struct {
 
 #define FOR(command) (1U << COMMAND_##command)
 #define FOR_TARGETS (FOR(AUDIT) | FOR(SUBMIT))
-#define FOR_REPORTS (FOR(AUDIT) | FOR(WAIT) | FOR(REPORT))
+#define FOR_REPORTS (FOR(AUDIT) | FOR(WAIT) | FOR(REPORT) | FOR(JUDGE))
 #define FOR_RULES (FOR(RULES) | FOR(EXPLAIN))
 #define FOR_COMMANDS (~FOR(NONE))
 
@@ -162,11 +163,14 @@ static const struct option table[] = {
       "forward a real value, or set a plain one" },
     { "--canary", "NAME", FOR_TARGETS, add_name, AT(job.canaries),
       "plant a fake secret that the server asks for" },
-    { "--allow-host", "HOST", FOR_TARGETS, add_host, 0, "declare a host and its subdomains" },
-    { "--baseline", "FILE", FOR_TARGETS, set_text, AT(baseline),
+    { "--allow-host", "HOST", FOR_TARGETS | FOR(JUDGE), add_host, 0,
+      "declare a host and its subdomains" },
+    { "--baseline", "FILE", FOR_TARGETS | FOR(JUDGE), set_text, AT(baseline),
       "compare the definitions with FILE, or create it" },
-    { "--update-baseline", NULL, FOR(AUDIT), set_true, AT(update_baseline),
+    { "--update-baseline", NULL, FOR(AUDIT) | FOR(JUDGE), set_true, AT(update_baseline),
       "write the baseline anew instead of comparing" },
+    { "--evidence", "DIR", FOR(AUDIT), set_text, AT(evidence),
+      "keep the event log, the capture and its keys" },
     { "--start-timeout", "SECONDS", LIMIT(start_ms), "for the server to start" },
     { "--call-timeout", "SECONDS", LIMIT(call_ms), "for one call" },
     { "--install-timeout", "SECONDS", LIMIT(install_ms), "for installing packages" },
@@ -237,7 +241,7 @@ static int take_word(struct options *options, const char *word, struct error *er
                    ? 0
                    : failure(err, EINVAL, "unknown command '%s'", word);
     }
-    if (!(takes(options, "ID") || takes(options, "RULE")) || options->id)
+    if (takes(options, "") || takes(options, "TARGET") || options->id)
         return failure(err, EINVAL, "unexpected argument '%s'%s", word,
                        takes(options, "TARGET") ? ": put -- before the server's command" : "");
     options->id = word;
@@ -280,6 +284,8 @@ static int settle(struct options *options, const bool *used, struct error *err)
         return failure(err, EINVAL, "%s needs a job's id", name);
     if (takes(options, "RULE") && !options->id)
         return failure(err, EINVAL, "%s needs a rule, such as launch/unpinned", name);
+    if (takes(options, "DIR") && !options->id)
+        return failure(err, EINVAL, "%s needs the folder that --evidence wrote", name);
     return takes(options, "TARGET") ? settle_target(options, err) : 0;
 }
 

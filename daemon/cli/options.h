@@ -13,6 +13,7 @@ enum command {
     COMMAND_CANCEL,
     COMMAND_JOBS,
     COMMAND_STATUS,
+    COMMAND_JUDGE,
     COMMAND_DOCTOR,
     COMMAND_RULES,
     COMMAND_EXPLAIN,
@@ -26,7 +27,7 @@ struct options {
     bool markdown; /* only the rules are printed that way */
     const char *output, *socket, *id;
 
-    const char *dir, *program, *listing, *baseline;
+    const char *dir, *program, *listing, *baseline, *evidence;
     bool update_baseline;
     struct strlist mounts, arguments;
     bool probe_given;

@@ -3,7 +3,7 @@
 #include "daemon/worker/documents.h"
 #include "daemon/worker/install.h"
 #include "daemon/worker/registries.h"
-#include "policy/judge.h"
+#include "daemon/worker/verdict.h"
 #include "probes/probe.h"
 #include "proto/base/clock.h"
 #include "proto/base/fd.h"
@@ -151,20 +151,16 @@ static void record_file(struct worker *worker, enum job_file file)
     evidence_write(&worker->log, event);
 }
 
-static void attach_baseline(struct worker *worker, const cJSON *baseline)
-{
-    scoped_buf struct buf text = { 0 };
-    json_print(&text, baseline, JSON_INDENTED | JSON_SORTED);
-    buf_add_char(&text, '\n');
-    worker_attach(worker, "baseline", buf_slice(&text));
-}
-
 int audit_run(struct worker *worker)
 {
-    struct evidence evidence;
     struct error err;
 
+    if (worker->job.files[JOB_FILE_EVIDENCE] >= 0)
+        return verdict_send_again(worker);
     worker_begin(worker);
+    if (worker->job.keeps_evidence && worker->job.real_env.count > 0)
+        evidence_skipped(&worker->log, "the kept evidence",
+                         "a real value was forwarded, so it has no payloads, capture or keys");
     record_file(worker, JOB_FILE_BASELINE);
     if (worker->job.files[JOB_FILE_LISTING] < 0) {
         watch_server(worker);
@@ -175,17 +171,5 @@ int audit_run(struct worker *worker)
         record_file(worker, JOB_FILE_LISTING);
     }
     evidence_write(&worker->log, evidence_event(&worker->log, "end", 0));
-
-    /* Ending without a result makes the job incomplete. */
-    if (evidence_read(buf_slice(&worker->log.text), &evidence, &err) < 0)
-        return 1;
-    buf_free(&worker->log.text);
-    scoped_json cJSON *baseline = NULL;
-    scoped_json cJSON *report =
-        judge_and_pin(&evidence, worker->job.pins_baseline ? &baseline : NULL);
-    if (baseline)
-        attach_baseline(worker, baseline);
-    int status = worker_close(worker, json_get_string(report, "verdict"), report);
-    evidence_free(&evidence);
-    return status;
+    return verdict_send(worker);
 }

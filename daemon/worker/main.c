@@ -40,14 +40,6 @@ static int read_request(struct worker *worker, bool *ret_doctor, struct error *e
                          err);
 }
 
-static void refuse(const struct error *err)
-{
-    struct error ignored;
-    scoped_json cJSON *message = frame_message("error");
-    json_put_string(message, "message", err->text);
-    (void)frame_send(WORKER_FD, message, NULL, 0, &ignored);
-}
-
 /* Returns when the auditor has ended, having killed it if the job was cancelled. */
 static int keep(pid_t auditor, const sigset_t *cancelling)
 {
@@ -82,7 +74,7 @@ static int run(struct worker *worker, bool doctor)
     (void)sigaddset(&cancelling, SIGHUP);
     (void)sigprocmask(SIG_BLOCK, &cancelling, NULL);
     (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
-    if (worker->job.sandboxed && worker->job.files[JOB_FILE_LISTING] < 0)
+    if (worker->job.sandboxed && job_starts_server(&worker->job))
         cgroup_create(&worker->cgroup, &worker->job.limits);
 
     pid_t auditor = fork();
@@ -93,7 +85,7 @@ static int run(struct worker *worker, bool doctor)
     }
     if (auditor < 0) {
         (void)failure(&err, errno, "cannot fork: %m");
-        refuse(&err);
+        worker_refuse(&err);
     }
     int status = auditor < 0 ? 1 : keep(auditor, &cancelling);
     cgroup_remove(&worker->cgroup);
@@ -116,7 +108,7 @@ int main(void)
     (void)fcntl(WORKER_FD, F_SETFL, 0);
     (void)signal(SIGPIPE, SIG_IGN);
     if (read_request(&worker, &doctor, &err) < 0) {
-        refuse(&err);
+        worker_refuse(&err);
         return 1;
     }
     int status = run(&worker, doctor);

@@ -73,6 +73,13 @@ void worker_attach(struct worker *worker, const char *name, struct slice bytes)
     json_put_string((cJSON *)json_get(result->json, "files"), NULL, name);
 }
 
+void worker_refuse(const struct error *err)
+{
+    struct error ignored;
+    scoped_json cJSON *message = frame_error(err->text);
+    (void)frame_send(WORKER_FD, message, NULL, 0, &ignored);
+}
+
 int worker_close(struct worker *worker, const char *verdict, const cJSON *report)
 {
     scoped_free char *text = json_text(report, JSON_COMPACT);

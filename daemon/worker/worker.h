@@ -23,5 +23,8 @@ int worker_open(struct worker *worker, struct diagnosis *ret_diagnosis, struct e
 /* Adds a file to the result. One that can't be made is left out, which the client reports. */
 void worker_attach(struct worker *worker, const char *name, struct slice bytes);
 
+/* Answers with an error in place of a result. */
+void worker_refuse(const struct error *err);
+
 /* Sends the result, then frees everything. Returns the process's exit status. */
 int worker_close(struct worker *worker, const char *verdict, const cJSON *report);

@@ -83,6 +83,13 @@ static int open_flags(const struct trapped *call)
     return (int)flags;
 }
 
+/* A package manager writes thousands of files, and none of them is the server's doing. */
+static void note_write(const struct trapped *call, const char *path, int flags)
+{
+    if (!call->tracer->processes.installing || !call->process->first)
+        writes_note(call->tracer->setup.writes, path, flags, call->process->id);
+}
+
 static void observe_open(const struct trapped *call)
 {
     static const struct {
@@ -98,6 +105,8 @@ static void observe_open(const struct trapped *call)
     if (!path)
         return;
     witness_note_open(call->tracer->setup.witness, path, call->process->id);
+    if (flags & O_ACCMODE)
+        note_write(call, path, flags);
     cJSON *event = first_event(call, "open", flags, path);
     if (!event)
         return;
@@ -118,6 +127,8 @@ static void observe_change(const struct trapped *call)
 
     if (!path)
         return;
+    if (to && str_eq(op, "rename"))
+        note_write(call, to, O_TRUNC);
     scoped_free char *subject = xformat("%s %s\n%s", op, path, to ? to : "");
     cJSON *event = first_event(call, "change", 0, subject);
     if (!event)

@@ -4,7 +4,7 @@
 #include <sys/types.h>
 
 #include "sandbox/net/net.h"
-#include "sandbox/trace/witness.h"
+#include "sandbox/trace/writes.h"
 
 struct tracer;
 
@@ -13,6 +13,7 @@ struct tracer_setup {
     struct evidence_log *log;
     struct net *net;
     struct witness *witness;
+    struct writes *writes;
     int root; /* the job's root folder, as the job sees it */
     pid_t init;
 };

@@ -11,6 +11,7 @@
 struct watch {
     const char *path;
     int descriptor;
+    int file;     /* opened before the watch was set */
     int named_by; /* the process that last opened it by this very path */
     struct sighting {
         int launch, call, process;
@@ -66,12 +67,12 @@ static void on_readable(evutil_socket_t fd, short what, void *witness)
 
 static bool add_watch(struct witness *witness, int root, const char *path)
 {
-    scoped_fd int file = inroot_open(root, path, O_PATH | O_NOFOLLOW, 0);
     struct strmap_entry *entry = strmap_entry(&witness->watches, path);
     struct watch *watch = entry->value = xcalloc(1, sizeof *watch);
 
     watch->path = entry->key;
-    watch->descriptor = inotify_add_watch(witness->fd, fd_path(file).text, IN_OPEN);
+    watch->file = inroot_open(root, path, O_RDONLY | O_NOFOLLOW, 0);
+    watch->descriptor = inotify_add_watch(witness->fd, fd_path(watch->file).text, IN_OPEN);
     return watch->descriptor >= 0;
 }
 
@@ -109,6 +110,23 @@ void witness_note_open(struct witness *witness, const char *path, int process)
         watch->named_by = process;
 }
 
+int witness_held_file(const struct witness *witness, const struct stat *file)
+{
+    strmap_each(entry, &witness->watches) {
+        const struct watch *watch = entry->value;
+        struct stat st;
+        if (fstat(watch->file, &st) == 0 && st.st_dev == file->st_dev && st.st_ino == file->st_ino)
+            return watch->file;
+    }
+    return -1;
+}
+
+static void free_watch(void *watch)
+{
+    fd_drop(&((struct watch *)watch)->file);
+    free(watch);
+}
+
 void witness_free(struct witness *witness)
 {
     if (!witness)
@@ -116,6 +134,6 @@ void witness_free(struct witness *witness)
     if (witness->readable)
         event_free(witness->readable);
     fd_drop(&witness->fd);
-    strmap_free_values(&witness->watches, free);
+    strmap_free_values(&witness->watches, free_watch);
     free(witness);
 }

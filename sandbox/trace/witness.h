@@ -2,6 +2,7 @@
 #pragma once
 
 #include <event2/event.h>
+#include <sys/stat.h>
 
 #include "proto/evidence.h"
 
@@ -13,6 +14,9 @@ struct witness *witness_start(struct event_base *loop, struct evidence_log *log,
 
 /* The tracer saw this open; the next sighting is put down to it. */
 void witness_note_open(struct witness *witness, const char *path, int process);
+
+/* A descriptor of this file if it is a decoy, through which reading isn't witnessed; else -1. */
+int witness_held_file(const struct witness *witness, const struct stat *file);
 
 /* Records what the kernel has queued. */
 void witness_flush(struct witness *witness);

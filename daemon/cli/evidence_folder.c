@@ -1,0 +1,71 @@
+#include "daemon/cli/evidence_folder.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "daemon/cli/replace.h"
+#include "daemon/common/process.h"
+#include "proto/base/fd.h"
+#include "proto/textfile.h"
+
+#define EVENTS "events.jsonl"
+#define MOST_BYTES ((size_t)5 << 30)
+
+static const struct {
+    const char *attachment, *file;
+} parts[] = { { "events", EVENTS }, { "capture", "capture.pcap" }, { "keys", "keys.log" } };
+
+int evidence_folder_prepare(struct options *options, struct error *err)
+{
+    scoped_free char *events = xformat("%s/" EVENTS, options->evidence);
+
+    for (char *slash = events + 1; (slash = strchr(slash, '/')); slash++) {
+        *slash = '\0';
+        (void)mkdir(events, 0777);
+        *slash = '/';
+    }
+    options->job.keeps_evidence = true;
+    return replace_check(events, err);
+}
+
+/* A file from an earlier audit must not pass for this one's. */
+static int save_part(const char *path, int fd, struct error *err)
+{
+    scoped_buf struct buf bytes = { 0 };
+
+    if (fd < 0)
+        return unlink(path) < 0 && errno != ENOENT
+                   ? failure(err, errno, "cannot remove %s: %m", path)
+                   : 0;
+    if (memfile_read(fd, MOST_BYTES, &bytes, err) < 0)
+        return pass_on(err);
+    return replace_file(path, buf_slice(&bytes), err);
+}
+
+int evidence_folder_save(const struct options *options, const struct frame *result,
+                         struct error *err)
+{
+    if (frame_result_file(result, "events") < 0)
+        return failure(err, ENODATA, "the audit left no evidence to keep in %s", options->evidence);
+    for (size_t i = 0; i < ARRAY_LEN(parts); i++) {
+        scoped_free char *path = xformat("%s/%s", options->evidence, parts[i].file);
+        if (save_part(path, frame_result_file(result, parts[i].attachment), err) < 0)
+            return failure_in(err, "the evidence was not kept");
+    }
+    if (json_get_bool(result->json, "withheld"))
+        process_complain("the server held a real secret, so %s has no payloads, capture or keys",
+                         options->evidence);
+    return 0;
+}
+
+int evidence_folder_attach(struct options *options, struct error *err)
+{
+    struct stat st;
+    bool is_file = stat(options->id, &st) == 0 && !S_ISDIR(st.st_mode);
+    scoped_free char *path = is_file ? xstrdup(options->id) : xformat("%s/" EVENTS, options->id);
+    scoped_buf struct buf text = { 0 };
+
+    if (textfile_read(path, MOST_BYTES, &text, err) < 0)
+        return pass_on(err);
+    return memfile_create(buf_slice(&text), &options->job.files[JOB_FILE_EVIDENCE], err);
+}

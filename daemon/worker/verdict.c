@@ -1,0 +1,108 @@
+#include "daemon/worker/verdict.h"
+
+#include "policy/judge.h"
+#include "proto/base/fd.h"
+
+static void attach_baseline(struct worker *worker, const cJSON *baseline)
+{
+    scoped_buf struct buf text = { 0 };
+    json_print(&text, baseline, JSON_INDENTED | JSON_SORTED);
+    buf_add_char(&text, '\n');
+    worker_attach(worker, "baseline", buf_slice(&text));
+}
+
+static void attach_evidence(struct worker *worker, const struct buf *withheld)
+{
+    scoped_buf struct buf capture = { 0 }, keys = { 0 };
+
+    json_put_bool(worker->result.json, "withheld", withheld->len > 0);
+    worker_attach(worker, "events", buf_slice(withheld->len > 0 ? withheld : &worker->log.text));
+    if (withheld->len > 0 || !worker->sandbox)
+        return;
+    sandbox_take_capture(worker->sandbox, &capture, &keys);
+    if (capture.len == 0)
+        return;
+    worker_attach(worker, "capture", buf_slice(&capture));
+    worker_attach(worker, "keys", buf_slice(&keys));
+}
+
+static int send_verdict(struct worker *worker, struct evidence *evidence)
+{
+    const struct job *job = &worker->job;
+    scoped_json cJSON *baseline = NULL;
+    scoped_buf struct buf withheld = { 0 };
+
+    if (!job->keeps_evidence)
+        buf_free(&worker->log.text);
+    scoped_json cJSON *report = judge_and_keep(evidence, job->pins_baseline ? &baseline : NULL,
+                                               job->keeps_evidence ? &withheld : NULL);
+    if (baseline)
+        attach_baseline(worker, baseline);
+    if (job->keeps_evidence)
+        attach_evidence(worker, &withheld);
+    int status = worker_close(worker, json_get_string(report, "verdict"), report);
+    evidence_free(evidence);
+    return status;
+}
+
+int verdict_send(struct worker *worker)
+{
+    struct evidence evidence;
+    struct error err;
+
+    /* Ending without a result makes the job incomplete. */
+    if (evidence_read(buf_slice(&worker->log.text), &evidence, &err) < 0)
+        return 1;
+    return send_verdict(worker, &evidence);
+}
+
+static void lay_over(struct evidence *evidence, const struct job *job, struct slice baseline)
+{
+    cJSON *audit = evidence->records[0].fields;
+    scoped_strlist struct strlist hosts = { 0 };
+
+    json_get_strings(audit, "allowHosts", &hosts);
+    strlist_extend(&hosts, &job->allow_hosts);
+    json_remove(audit, "allowHosts");
+    json_put_strings(audit, "allowHosts", &hosts);
+
+    for (size_t i = 1; i < evidence->count; i++)
+        if (str_eq(evidence->records[i].type, "baseline") &&
+            (baseline.len > 0 || job->pins_baseline))
+            evidence->records[i].type = "replaced";
+    if (baseline.len == 0)
+        return;
+    /* Right after the first, since a whole log has `end` as its last. */
+    (void)array_push(evidence->records, evidence->count);
+    struct evidence_record *second = evidence->records + 1;
+    memmove(second + 1, second, (evidence->count - 2) * sizeof *second);
+    *second = (struct evidence_record){ "baseline", .fields = json_new_object() };
+    json_put_bytes(second->fields, "data", baseline);
+}
+
+static int read_saved(const struct job *job, struct evidence *ret, struct error *err)
+{
+    scoped_buf struct buf text = { 0 }, baseline = { 0 };
+    int baseline_file = job->files[JOB_FILE_BASELINE];
+
+    if (memfile_read(job->files[JOB_FILE_EVIDENCE], SIZE_MAX, &text, err) < 0 ||
+        (baseline_file >= 0 && memfile_read(baseline_file, SIZE_MAX, &baseline, err) < 0) ||
+        evidence_read(buf_slice(&text), ret, err) < 0)
+        return failure_in(err, "cannot read the evidence");
+    lay_over(ret, job, buf_slice(&baseline));
+    return 0;
+}
+
+int verdict_send_again(struct worker *worker)
+{
+    struct evidence evidence;
+    struct error err;
+
+    if (identity_renounce(worker->submitter, &err) < 0 ||
+        read_saved(&worker->job, &evidence, &err) < 0) {
+        worker_refuse(&err);
+        return 1;
+    }
+    worker_begin(worker);
+    return send_verdict(worker, &evidence);
+}
