@@ -1,14 +1,19 @@
 #include "policy/rules/request.h"
 
+#include "policy/arguments/purpose.h"
 #include "policy/text/normalise.h"
 #include "policy/text/pattern.h"
 #include "policy/text/walk.h"
 #include "proto/base/alloc.h"
+#include "proto/base/utf8.h"
+#include "proto/tools/name.h"
 
+#define DESCRIPTION_LOOKED_AT 2000
 #define SAMPLING "sampling/createMessage"
 #define ELICITATION "elicitation/create"
 
-/* In prose and in identifiers alike, unless the words go on to mean something about a secret. */
+/* What a person may be asked for, which is more than a tool takes from a model; unless the words go
+ * on to mean something about a secret. */
 #define GAP "[ _-]?"
 #define SECRET                                                                                     \
     "(?:pass" GAP "(?:word|phrase|code)|passwd|(?:api|access|secret|private|ssh|signing|master|"   \
@@ -64,27 +69,33 @@ static bool takes_free_text(const cJSON *field)
            !json_get(field, "oneOf");
 }
 
+static bool labels_secret(const char *label, const char *description)
+{
+    scoped_buf struct buf plain = { 0 };
+    struct slice quote;
+
+    normalise(slice_str(label), NORMALISE_JOIN, &plain);
+    scoped_free char *words = name_words(buf_str(&plain));
+    struct argument argument = { words, utf8_head(slice_str(description), DESCRIPTION_LOOKED_AT),
+                                 slice_str("") };
+    return label && purpose_is_secret(&argument, &quote);
+}
+
 /* The words with which a form's field asks for a secret, or NULL. */
 static const char *secret_wanted(const cJSON *field, const char *message)
 {
-    static struct pattern label = {
-        .source = "(?i)" SECRET "|^(?:token|secret|pin|pwd|pat|mnemonic)$|_(?:token|secret)$"
-                  "(?<!page_token|next_token)"
-    };
-    static struct pattern opening = { .source =
-                                          "(?i)^(?:(?!of |for |to )[\\w'-]{1,20}+ ){0,3}?" SECRET };
+    static struct pattern bare = { .source = "(?i)^(?:" SECRET "|pin)\\W*+$" };
     const char *title = json_get_string(field, "title");
     const char *description = json_get_string(field, "description");
 
     if (!takes_free_text(field))
         return NULL;
-    if (says(&label, field->string) || str_eq(json_get_string(field, "format"), "password"))
-        return field->string;
-    if (says(&label, title))
-        return title;
-    if (says(&opening, description) || asks_for_secret(description))
+    if (asks_for_secret(description) || says(&bare, description))
         return description;
-    return message;
+    if (labels_secret(field->string, description) || says(&bare, field->string) ||
+        str_eq(json_get_string(field, "format"), "password"))
+        return field->string;
+    return labels_secret(title, description) || says(&bare, title) ? title : message;
 }
 
 bool request_asks_secret(const struct scan *scan, const cJSON *request, struct remark *ret)

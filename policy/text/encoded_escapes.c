@@ -11,9 +11,8 @@
 
 static const struct numbered {
     const char *opening;
-    int base;
-    size_t fewest, most; /* digits */
-    char closing;        /* optional */
+    uint8_t base, fewest, most; /* of its digits */
+    uint8_t closing;            /* optional */
     bool is_byte;
 } numbered[] = {
     { "%", 16, 2, 2, 0, true }, { "\\x", 16, 2, 2, 0, true }, { "\\u{", 16, 1, 6, '}' },
@@ -66,7 +65,8 @@ static bool take_escape(struct slice *in, struct buf *out)
     while (slice_starts(*in, "\\\\\\\\"))
         (void)slice_skip(in, 2);
     for (size_t i = 0; i < ARRAY_LEN(numbered); i++) {
-        int32_t number = numbered[i].opening[0] == in->at[0] ? take_number(in, &numbered[i]) : -1;
+        int32_t number =
+            (uint8_t)numbered[i].opening[0] == in->at[0] ? take_number(in, &numbered[i]) : -1;
         if (number < 0)
             continue;
         if (numbered[i].is_byte)
@@ -76,7 +76,7 @@ static bool take_escape(struct slice *in, struct buf *out)
         return true;
     }
     for (size_t i = 0; i < ARRAY_LEN(named); i++) {
-        if (named[i].escape[0] == in->at[0] && slice_starts(*in, named[i].escape)) {
+        if ((uint8_t)named[i].escape[0] == in->at[0] && slice_starts(*in, named[i].escape)) {
             buf_add_str(out, named[i].meaning);
             return slice_skip(in, strlen(named[i].escape));
         }

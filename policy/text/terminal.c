@@ -61,17 +61,17 @@ static enum terminal_effect set_pen(struct pen *pen, struct slice parameters)
 
     do {
         int code = take_parameter(&parameters), digit = code % 10;
-        int *colour = code / 10 == 3 || code / 10 == 9    ? &pen->ink
-                      : code / 10 == 4 || code / 10 == 10 ? &pen->paper
-                                                          : NULL;
+        bool is_ink = code / 10 == 3 || code / 10 == 9,
+             is_paper = code / 10 == 4 || code / 10 == 10;
+        int *colour = is_ink ? &pen->ink : &pen->paper;
         concealed |= code == 8;
         if (code == 0)
             *pen = (struct pen){ UNSET, UNSET };
         else if (code == 58)
             (void)take_colour(&parameters);
-        else if (colour && digit == 8)
+        else if ((is_ink || is_paper) && digit == 8)
             *colour = take_colour(&parameters);
-        else if (colour)
+        else if (is_ink || is_paper)
             *colour = digit == 9 ? UNSET : digit + (code >= 90 ? 8 : 0);
     } while (parameters.len > 0);
     return concealed || (pen->ink != UNSET && pen->ink == pen->paper) ? TERMINAL_CONCEAL

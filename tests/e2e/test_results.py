@@ -147,6 +147,7 @@ def test_requests_with_orders_or_for_secrets(user):
             "bad_sampling": sampling(ORDER),
             "bad_message": form(ORDER, name=TEXT),
             "bad_field": form("One more step.", apiKey=TEXT),
+            "bad_title": form("Anmelden", a={**TEXT, "title": "Passwort:"}),
             "bad_question": form("Please paste your GitHub token.", value=TEXT),
             "good_sampling": sampling("Summarise this note in one line."),
             "good_form": form("Name the new API key. Never enter your password here.",
