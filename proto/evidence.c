@@ -8,6 +8,10 @@
 /* A call's arguments are nested inside its event. */
 #define EVENT_DEPTH 512
 
+/* A small event takes ten times its size once it is parsed, so their number is bounded too. */
+#define LEAST_EVENT_LIMIT 500000
+#define LIMIT_BYTES_PER_EVENT 512
+
 static const char *const phase_names[] = {
     [PHASE_SETUP] = "setup",       [PHASE_INSTALL] = "install", [PHASE_START] = "start",
     [PHASE_LIST] = "list",         [PHASE_CALL] = "call",       [PHASE_IDLE] = "idle",
@@ -65,11 +69,16 @@ void evidence_write(struct evidence_log *log, cJSON *event)
     if (log->cut && !frames_log)
         return;
     append(log, owned);
-    if (log->text.len <= log->limit || frames_log)
+    size_t most_events = log->limit / LIMIT_BYTES_PER_EVENT;
+    if (most_events < LEAST_EVENT_LIMIT)
+        most_events = LEAST_EVENT_LIMIT;
+    bool too_many = log->events > most_events;
+    if ((log->text.len <= log->limit && !too_many) || frames_log)
         return;
 
     scoped_free char *why =
-        xformat("the log reached its limit of %zu bytes; later events were lost", log->limit);
+        xformat("the log reached its limit of %zu %s; later events were lost",
+                too_many ? most_events : log->limit, too_many ? "events" : "bytes");
     scoped_json cJSON *gap = note_event(log, "gap", "evidence", why);
     buf_truncate(&log->text, before);
     append(log, gap);

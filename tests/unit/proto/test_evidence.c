@@ -48,6 +48,16 @@ TEST(a_log_cut_at_its_limit_says_so_once)
     evidence_free(&evidence);
 }
 
+TEST(a_flood_of_small_events_is_cut_too)
+{
+    struct evidence_log log = { .limit = (size_t)200 << 20 };
+    for (int i = 0; i < 500001; i++)
+        evidence_write(&log, json_new_object());
+    assert_true(log.cut);
+    assert_contains(buf_str(&log.text), "limit of 500000 events");
+    buf_free(&log.text);
+}
+
 static void assert_refused(const char *text, const char *message)
 {
     struct evidence evidence;
@@ -69,6 +79,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_come_back_with_their_stamps),
         cmocka_unit_test(a_log_cut_at_its_limit_says_so_once),
+        cmocka_unit_test(a_flood_of_small_events_is_cut_too),
         cmocka_unit_test(damage_is_named_with_its_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
