@@ -46,6 +46,10 @@ static const struct field {
     { NULL, "canaries", MEMBER(canaries), true },
     { NULL, "allowHosts", MEMBER(allow_hosts), true },
     { "install", "installer", MEMBER(install.installer), false },
+    { "install", "manager", MEMBER(install.manager), false },
+    { "install", "python", MEMBER(install.python), false },
+    { "install", "options", MEMBER(install.options), true },
+    { "install", "cache", MEMBER(install.cache_path), false },
     { "install", "packages", MEMBER(install.packages), true },
     { "install", "program", MEMBER(install.program), false },
     { "upstream", "proxy", MEMBER(upstream.proxy), false },
@@ -81,6 +85,7 @@ const char *job_file_name(enum job_file file)
 void job_init(struct job *job)
 {
     *job = (struct job){ .sandboxed = true, .probe = PROBE_ALL };
+    job->install.cache = -1;
     for (size_t i = 0; i < JOB_FILE_COUNT; i++)
         job->files[i] = -1;
     for (const struct job_limit *limit = job_limit_table; limit->name; limit++)
@@ -111,6 +116,7 @@ void job_free(struct job *job)
     }
     for (size_t i = 0; i < JOB_FILE_COUNT; i++)
         fd_drop(&job->files[i]);
+    fd_drop(&job->install.cache);
     free(job->mounts);
     free(job->links);
     free(job->upstream.registries);
@@ -174,7 +180,7 @@ cJSON *job_to_json(const struct job *job)
     json_put_bool(json, "keepsEvidence", job->keeps_evidence);
     json_put_bool(json, "pinsBaseline", job->pins_baseline);
     json_put_string(json, "probe", probe_mode_name(job->probe));
-    (void)json_put_object(json, "install");
+    json_put_bool(json_put_object(json, "install"), "pinned", job->install.pinned);
     put_upstream(json_put_object(json, "upstream"), &job->upstream);
     for (const struct field *field = fields; field < fields + ARRAY_LEN(fields); field++)
         put_field(field->group ? (cJSON *)json_get(json, field->group) : json, job, field);
@@ -208,6 +214,8 @@ size_t job_descriptors(const struct job *job, int ret[JOB_MAX_DESCRIPTORS])
     for (size_t i = 0; i < JOB_FILE_COUNT; i++)
         if (job->files[i] >= 0)
             ret[count++] = job->files[i];
+    if (job->install.cache_path)
+        ret[count++] = job->install.cache;
     return count;
 }
 
@@ -330,6 +338,7 @@ static void read_job(struct reading *reading, const cJSON *json)
     job->probe = (enum probe_mode)read_choice(reading, json, "probe", probe_names);
     for (size_t i = 0; i < ARRAY_LEN(fields); i++)
         read_field(reading, json, &fields[i]);
+    job->install.pinned = read_bool(reading, json_get(json, "install"), "pinned", false);
     read_files(reading, json);
     read_upstream(reading, read_object(reading, json, "upstream"));
     const cJSON *limits = read_object(reading, json, "limits");
@@ -356,14 +365,16 @@ static int place_files(struct job *job, const cJSON *names, const int *fds, stru
 static int check_with_descriptors(struct job *job, const cJSON *files, const int *fds, size_t count,
                                   struct error *err)
 {
-    if (count != job->mount_count + json_count(files))
+    if (count != job->mount_count + json_count(files) + (job->install.cache_path != NULL))
         return failure(err, EINVAL, "the job has %zu mounts%s but %zu descriptors",
                        job->mount_count, json_first(files) ? " and some files" : "", count);
     for (size_t i = 0; i < job->mount_count; i++)
         job->mounts[i].fd = fds[i];
     if ((!json_first(files) || place_files(job, files, fds + job->mount_count, err) == 0) &&
-        job_check(job, err) == 0)
+        job_check(job, err) == 0) {
+        job->install.cache = job->install.cache_path ? fds[count - 1] : -1;
         return 0;
+    }
     for (size_t i = 0; i < job->mount_count; i++)
         job->mounts[i].fd = -1;
     for (size_t i = 0; i < JOB_FILE_COUNT; i++)

@@ -15,7 +15,10 @@ enum job_file {
 };
 const char *job_file_name(enum job_file file);
 
-#define JOB_MAX_DESCRIPTORS (JOB_MAX_MOUNTS + JOB_FILE_COUNT)
+#define JOB_MAX_DESCRIPTORS (JOB_MAX_MOUNTS + JOB_FILE_COUNT + 1)
+
+/* The download cache's own name, by which it is hidden in every mount. */
+#define JOB_CACHE_NAME "mcpassay-downloads"
 
 enum probe_mode {
     PROBE_NONE,
@@ -78,11 +81,17 @@ struct job_upstream {
     bool insecure; /* the user turned certificate checks off */
 };
 
-/* `npx ...`: packages to install in the sandbox before one of their programs runs. */
+/* `npx ...` and its like: packages to install in the sandbox before one of their programs runs. */
 struct job_install {
-    char *installer;         /* npm's absolute path; NULL when nothing is to be installed */
+    char *manager;           /* "uv" or "pip"; NULL or "npm" for npm */
+    char *installer;         /* its absolute path, for pip a Python's; NULL to install nothing */
+    char *python;            /* the interpreter that Python packages are installed for */
+    struct strlist options;  /* for uv or pip: indexes without credentials, and how to resolve */
+    bool pinned;             /* every package has an exact version */
+    char *cache_path;        /* the folder that keeps downloads, or NULL */
+    int cache;               /* its descriptor, or -1 */
     struct strlist packages; /* specs; a local one is an absolute path within a mount */
-    char *program;           /* NULL: the one that npx would choose from the first package */
+    char *program;           /* NULL: the one that the runner would choose from the first package */
 };
 
 struct job {
@@ -123,7 +132,7 @@ bool job_starts_server(const struct job *job);
 /* Adds what the evidence log's first event says of a job. It holds none of its variables. */
 void job_describe(const struct job *job, cJSON *object);
 
-/* The descriptors travel beside the JSON, in the order of `mounts` and then of `files`. */
+/* The descriptors travel beside the JSON, in the order of `mounts`, `files`, the cache. */
 cJSON *job_to_json(const struct job *job);
 size_t job_descriptors(const struct job *job, int ret[JOB_MAX_DESCRIPTORS]);
 

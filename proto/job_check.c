@@ -201,11 +201,17 @@ static int check_launch(const struct job *job, struct error *err)
         return failure(err, EINVAL, "an install needs both an installer and packages");
     if (install->installer && !job->sandboxed)
         return failure(err, EINVAL, "packages are installed only in the sandbox");
+    if (install->manager && !str_in(install->manager, "npm", "uv", "pip"))
+        return failure(err, EINVAL, "'%.100s' is not a known package manager", install->manager);
+    if (str_in(install->manager, "uv", "pip") && !install->python)
+        return failure(err, EINVAL, "an install by %s needs a Python", install->manager);
     strlist_each(spec, &install->packages)
         if (!spec[0] || spec[0] == '-' || has_control(spec))
             return failure(err, EINVAL, "'%.100s' is not a package", spec);
     if (check_path(job->cwd, "the working folder", err) < 0 ||
         check_path(job->package, "the package", err) < 0 ||
+        check_path(install->python, "the Python", err) < 0 ||
+        check_path(install->cache_path, "the cache", err) < 0 ||
         check_path(install->installer, "the installer", err) < 0)
         return -EINVAL;
     if (job->cwd && job->sandboxed && is_kernel_path(job->cwd))

@@ -51,8 +51,12 @@ static int enter_namespaces(struct sandbox *sandbox, struct error *err)
     const struct sandbox_plan *plan = &sandbox->plan;
     struct identity who;
 
-    if (identity_choose(plan->submitter, &who, err) < 0 ||
-        (who.switches && leave_root(sandbox, &who, err) < 0))
+    if (identity_choose(plan->submitter, &who, err) < 0)
+        return pass_on(err);
+    scoped_fd int cache = shares_take_cache(&plan->job->install, &who);
+    struct job_install install = plan->job->install;
+    install.cache = cache;
+    if (who.switches && leave_root(sandbox, &who, err) < 0)
         return pass_on(err);
     if (who.job.uid == 0)
         evidence_weakened(
@@ -60,7 +64,7 @@ static int enter_namespaces(struct sandbox *sandbox, struct error *err)
             "this user namespace has no uid to spare, so the job runs under its root's, "
             "without capabilities");
     if ((plan->job->install.installer &&
-         gateway_start(&plan->job->upstream, &sandbox->gateway, err) < 0) ||
+         gateway_start(&plan->job->upstream, &install, &sandbox->gateway, err) < 0) ||
         identity_enter(err) < 0 ||
         (!who.switches && shares_take(&sandbox->shares, plan->job, err) < 0) ||
         shares_add_system(&sandbox->shares, err) < 0)

@@ -1,6 +1,7 @@
 /* Launching in a built sandbox, waiting for it to go quiet, and stopping it. */
 #include "proto/base/clock.h"
 #include "proto/base/fd.h"
+#include "sandbox/net/forward.h"
 #include "sandbox/state.h"
 #include "sandbox/trace/activity.h"
 
@@ -157,8 +158,15 @@ int sandbox_open_gateway(struct sandbox *sandbox, struct error *err)
     return net_open_gateway(sandbox->net, sandbox->gateway, err);
 }
 
-void sandbox_close_gateway(struct sandbox *sandbox)
+const struct strmap *sandbox_downloads(const struct sandbox *sandbox)
 {
+    return &sandbox->gateway->digests;
+}
+
+void sandbox_close_gateway(struct sandbox *sandbox, bool downloaded)
+{
+    if (downloaded)
+        forward_downloaded(sandbox->gateway);
     net_close_gateway(sandbox->net);
 }
 

@@ -2,6 +2,7 @@
  * gives up its host privilege and its network. For a job that isn't sandboxed it only runs them. */
 #pragma once
 
+#include "proto/base/strmap.h"
 #include "sandbox/diagnose.h"
 #include "sandbox/identity.h"
 #include "sandbox/process/runner.h"
@@ -47,7 +48,10 @@ void sandbox_stop(struct sandbox *sandbox, bool gently);
 
 /* The way to the package registry: open at most once, for a job that has something to install. */
 int sandbox_open_gateway(struct sandbox *sandbox, struct error *err);
-void sandbox_close_gateway(struct sandbox *sandbox);
+void sandbox_close_gateway(struct sandbox *sandbox, bool downloaded);
+
+/* The Python packages' files that came through it: each URL's path, to the file's SHA-256. */
+const struct strmap *sandbox_downloads(const struct sandbox *sandbox);
 
 /* Records the last of the evidence. Freeing is slow, so it can wait until the report has gone. */
 void sandbox_finish(struct sandbox *sandbox);

@@ -2,6 +2,7 @@
 
 #include "daemon/cli/baseline_file.h"
 #include "daemon/cli/evidence_folder.h"
+#include "daemon/cli/plan/cache_folder.h"
 #include "proto/base/fd.h"
 #include "proto/listing.h"
 #include "proto/textfile.h"
@@ -22,6 +23,8 @@ static int attach_listing(struct job *job, const char *path, struct error *err)
 
 int inputs_attach(struct options *options, struct error *err)
 {
+    if (options->job.install.installer && !options->no_cache)
+        cache_folder_attach(&options->job.install);
     if (options->listing && attach_listing(&options->job, options->listing, err) < 0)
         return pass_on(err);
     if ((options->evidence && evidence_folder_prepare(options, err) < 0) ||

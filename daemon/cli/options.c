@@ -159,6 +159,8 @@ static const struct option table[] = {
       "run the server on this host, with your rights" },
     { "--dir", "DIR", FOR_TARGETS, set_text, AT(dir), "the project folder" },
     { "--mount", "PATH", FOR_TARGETS, add_name, AT(mounts), "one more read-only path" },
+    { "--no-cache", NULL, FOR_TARGETS, set_true, AT(no_cache),
+      "neither use nor keep downloaded packages" },
     { "--env", "NAME[=VALUE]", FOR_TARGETS, add_variable, 0,
       "forward a real value, or set a plain one" },
     { "--canary", "NAME", FOR_TARGETS, add_name, AT(job.canaries),

@@ -22,6 +22,7 @@ enum command {
 /* Plain pointers borrow from argv. */
 struct options {
     enum command command;
+    bool no_cache;
     bool help, version;
     enum report_format format;
     bool markdown; /* only the rules are printed that way */

@@ -81,7 +81,7 @@ static int download(struct worker *worker, int64_t deadline, struct error *err)
         return pass_on(err);
     int result = run_npm(worker, &(struct launch){ "download", &argv, &env, PREFIX },
                          "downloading the package", deadline, err);
-    sandbox_close_gateway(worker->sandbox);
+    sandbox_close_gateway(worker->sandbox, result == 0);
     return result;
 }
 

@@ -59,7 +59,9 @@ int worker_open(struct worker *worker, struct diagnosis *ret_diagnosis, struct e
 
     struct sandbox_plan plan = { &worker->job, worker->submitter, &worker->cgroup, worker->loop,
                                  &worker->log };
-    return sandbox_open(&plan, &worker->sandbox, ret_diagnosis, err);
+    int result = sandbox_open(&plan, &worker->sandbox, ret_diagnosis, err);
+    fd_drop(&worker->job.install.cache);
+    return result;
 }
 
 void worker_attach(struct worker *worker, const char *name, struct slice bytes)

@@ -136,6 +136,10 @@ static int search_folder(struct search *search, const struct share *share, int p
     scoped_folder DIR *folder = folder_open(parent, name);
     size_t len = search->path.len;
 
+    if (str_eq(name, JOB_CACHE_NAME)) {
+        (void)strmap_add(&search->secrets, path);
+        return 0;
+    }
     if (!folder && errno == EACCES && depth > 0)
         (void)strmap_add(&search->secrets, path);
     else if (!folder && errno != ENOENT)

@@ -96,6 +96,31 @@ bool shares_take_mapped(struct shares *shares, const struct job *job, const stru
     return mapped;
 }
 
+int shares_take_cache(const struct job_install *install, const struct identity *who)
+{
+    struct mount_attr attributes = {
+        .attr_set = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC,
+        .propagation = MS_PRIVATE,
+    };
+    struct stat st;
+
+    /* What anyone else could write can't be trusted. */
+    if (fstat(install->cache, &st) < 0 || !S_ISDIR(st.st_mode) || st.st_uid != who->submitter.uid ||
+        (st.st_mode & (S_IRWXG | S_IRWXO)))
+        return -1;
+    if (who->job.uid == who->submitter.uid)
+        return fcntl(install->cache, F_DUPFD_CLOEXEC, 0);
+
+    scoped_fd int tree = copy_tree(install->cache);
+    if (tree < 0 && errno == EINVAL)
+        tree = copy_tree_by_path(install->cache_path, &st);
+    if (tree < 0 ||
+        mount_setattr(tree, "", AT_EMPTY_PATH | AT_RECURSIVE, &attributes, sizeof attributes) < 0 ||
+        !map_owner(&(struct share){ .tree = tree }, who))
+        return -1;
+    return fd_take(&tree);
+}
+
 static int compare_shares(const void *a, const void *b)
 {
     return strcmp(((const struct share *)a)->path, ((const struct share *)b)->path);

@@ -33,3 +33,7 @@ int shares_add_system(struct shares *shares, struct error *err);
 /* The innermost share that holds `path`, or NULL. */
 const struct share *shares_find(const struct shares *shares, const char *path);
 void shares_free(struct shares *shares);
+
+/* The download cache, for the gateway alone to write with the submitter's rights; or -1. Root calls
+ * it before it gives up its uid. */
+int shares_take_cache(const struct job_install *install, const struct identity *who);

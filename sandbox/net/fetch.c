@@ -187,6 +187,7 @@ static void finish_answered(struct fetch *fetch, long status)
             json_put_string(headers, *name, header->value);
     if (fetch->head)
         (void)curl_easy_getinfo(fetch->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    json_put_int(reply, "reach", fetch->registry);
     json_put_int(reply, "status", status);
     json_put_int(reply, "length", length);
     (void)lseek(fetch->body, 0, SEEK_SET);
@@ -248,6 +249,21 @@ static void conclude(struct fetch *fetch, CURLcode result)
         finish_answered(fetch, status);
 }
 
+/* A file that an index links to is held to the rules for a redirect from that index. */
+static void start_download(struct fetch *fetch, const char *url)
+{
+    const struct registry_link *link = registries_link(fetch->fetcher->registries, &fetch->url);
+
+    if (!link) {
+        start_hop(fetch);
+        return;
+    }
+    url_free(&fetch->first);
+    (void)url_parse(link->registry->url.text, &fetch->first);
+    fetch->registry = link->reach;
+    redirect(fetch, url);
+}
+
 void fetch_start(struct fetcher *fetcher, const cJSON *request)
 {
     const char *method = json_get_string(request, "method"), *url = json_get_string(request, "url");
@@ -259,7 +275,7 @@ void fetch_start(struct fetcher *fetcher, const cJSON *request)
                              .body = -1 };
     if (url_parse(url, &fetch->first) && url_parse(url, &fetch->url) &&
         registries_allow(fetcher->registries, method, &fetch->url))
-        start_hop(fetch);
+        start_download(fetch, url);
     else
         finish_failed(fetch, "only GET and HEAD to a package registry may leave");
 }

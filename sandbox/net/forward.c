@@ -1,5 +1,7 @@
 #include "sandbox/net/forward.h"
 
+#include <poll.h>
+
 #include "proto/base/alloc.h"
 #include "proto/base/fd.h"
 #include "sandbox/net/flow.h"
@@ -10,6 +12,7 @@
 #define MAX_UNDER_WAY 32
 #define MAX_TARGET_BYTES (8 * KIB)
 #define MAX_HEADERS 16
+#define NOTING_MS 2000
 
 struct forward {
     struct gateway *gateway;
@@ -67,6 +70,19 @@ static struct answer answer_of(struct frame *reply)
     };
 }
 
+static void note_download(struct gateway *gateway, const cJSON *reply)
+{
+    const char *path = json_get_string(reply, "path"), *digest = json_get_string(reply, "sha256");
+
+    if (path && digest && !strmap_has(&gateway->digests, path))
+        strmap_entry(&gateway->digests, path)->value = xstrdup(digest);
+    json_each(link, json_get_array(reply, "loopback")) {
+        scoped_url struct url url = { 0 };
+        if (url_parse(json_string(link), &url))
+            gateway->on_loopback_link(gateway->context, &url);
+    }
+}
+
 static bool take_reply(struct gateway *gateway)
 {
     scoped_frame struct frame reply = { 0 };
@@ -78,6 +94,7 @@ static bool take_reply(struct gateway *gateway)
         gateway->broken |= result != -EAGAIN;
         return false;
     }
+    note_download(gateway, reply.json);
     TAILQ_FOREACH(forward, &gateway->forwards, link)
         if (forward->id == json_get_int(reply.json, "id", 0)) {
             scoped_answer struct answer answer = answer_of(&reply);
@@ -113,6 +130,16 @@ void forward_open(struct sink *sink, struct gateway *gateway)
     sink->gateway = gateway;
     gateway->sink = sink;
     gateway->readable = sink_event(sink, gateway->replies, EV_READ, on_readable, gateway);
+}
+
+void forward_downloaded(struct gateway *gateway)
+{
+    scoped_json cJSON *message = frame_message("downloaded");
+    struct pollfd reply = { .fd = gateway->replies, .events = POLLIN };
+    struct error ignored;
+
+    if (frame_send(gateway->requests, message, NULL, 0, &ignored) == 0)
+        (void)poll(&reply, 1, NOTING_MS);
 }
 
 void forward_close(struct sink *sink)
@@ -151,7 +178,8 @@ struct forward *forward_start(struct gateway *gateway, const struct http_request
 {
     scoped_url struct url url = { 0 };
     if (request->body.len > 0 || !url_of(request, tls, port, &url) ||
-        !registries_allow(&gateway->registries, request->method, &url))
+        !(registries_allow(&gateway->registries, request->method, &url) ||
+          registries_may_link(&gateway->registries, request->method, &url)))
         return NULL;
 
     struct forward *forward = xmalloc(sizeof *forward);

@@ -21,6 +21,10 @@ struct gateway {
     TAILQ_HEAD(, forward) forwards;
     size_t under_way;
     int64_t last_id;
+
+    struct strmap digests; /* the path of each Python package's file to its SHA-256 */
+    void (*on_loopback_link)(void *context, const struct url *url);
+    void *context;
 };
 
 /* Ends the process, and returns when it has gone. */
@@ -29,6 +33,9 @@ void gateway_stop(struct gateway *gateway);
 typedef void forward_callback(void *context, struct answer *answer);
 
 void forward_open(struct sink *sink, struct gateway *gateway);
+
+/* Says that the package manager succeeded, and waits briefly for the cache to note it. */
+void forward_downloaded(struct gateway *gateway);
 
 /* Stops the sink's gateway, if it has one, and closes all that was there for it. */
 void forward_close(struct sink *sink);

@@ -8,7 +8,7 @@
 
 #include "proto/base/alloc.h"
 #include "proto/base/fd.h"
-#include "sandbox/net/fetch.h"
+#include "sandbox/net/downloads.h"
 #include "sandbox/net/forward.h"
 #include "sandbox/privilege.h"
 
@@ -22,7 +22,8 @@ static void send_reply(void *replies, const cJSON *message, int body)
 }
 
 /* False once the worker has gone. */
-static bool take_requests(struct fetcher *fetcher, int requests, struct frame_reader *reader)
+static bool take_requests(struct fetcher *fetcher, struct downloads *downloads, int requests,
+                          struct frame_reader *reader)
 {
     for (;;) {
         scoped_frame struct frame request = { 0 };
@@ -30,37 +31,40 @@ static bool take_requests(struct fetcher *fetcher, int requests, struct frame_re
         int result = frame_receive(requests, reader, &request, &err);
         if (result <= 0)
             return result == -EAGAIN;
-        fetch_start(fetcher, request.json);
+        downloads_start(downloads, fetcher, request.json);
     }
 }
 
 /* The environment goes too: libcurl would take proxies and a key log from it. */
-static bool shed_inheritance(int requests, int replies)
+static bool shed_inheritance(int requests, int replies, int cache)
 {
     int null = open("/dev/null", O_RDWR);
     struct error err;
 
     if (null < 0 || dup2(null, STDIN_FILENO) < 0 || dup2(null, STDOUT_FILENO) < 0)
         return false;
-    fd_close_others((int[]){ requests, replies }, 2);
+    fd_close_others((int[]){ requests, replies, cache }, 3);
     return clearenv() == 0 && signal(SIGPIPE, SIG_IGN) != SIG_ERR &&
            privilege_drop_all(&err) == 0 && prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 &&
            prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) == 0;
 }
 
-static _Noreturn void serve(const struct job_upstream *upstream,
-                            const struct registries *registries, int requests, int replies)
+static _Noreturn void serve(const struct job_upstream *upstream, const struct job_install *install,
+                            struct registries *registries, int requests, int replies)
 {
     struct fetcher fetcher = {
         .upstream = upstream, .registries = registries, .reply = send_reply, .context = &replies
     };
     struct curl_waitfd watched = { .fd = requests, .events = CURL_WAIT_POLLIN };
     struct frame_reader reader = { 0 };
+    struct downloads downloads;
 
-    if (!shed_inheritance(requests, replies) || curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
+    if (!shed_inheritance(requests, replies, install->cache) ||
+        curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         _exit(EXIT_FAILURE);
+    downloads_init(&downloads, &fetcher, registries, install);
     fetcher.transfers = curl_multi_init();
-    while (fetcher.transfers && take_requests(&fetcher, requests, &reader)) {
+    while (fetcher.transfers && take_requests(&fetcher, &downloads, requests, &reader)) {
         fetch_progress(&fetcher);
         if (curl_multi_poll(fetcher.transfers, &watched, 1, IDLE_MS, NULL) != CURLM_OK)
             break;
@@ -78,30 +82,33 @@ static int open_channel(int *ret_writer, int *ret_reader)
     return fd_set_nonblocking(ends[1]);
 }
 
-static int spawn(struct gateway *gateway, const struct job_upstream *upstream, struct error *err)
+static int spawn(struct gateway *gateway, const struct job_upstream *upstream,
+                 const struct job_install *install, struct error *err)
 {
     scoped_fd int requests = -1, replies = -1;
 
     if (open_channel(&gateway->requests, &requests) < 0 ||
         open_channel(&replies, &gateway->replies) < 0)
         return failure(err, errno, "cannot make the gateway's sockets: %m");
+    gateway->registries.link_to_files = install->python != NULL;
     pid_t pid = fork();
     if (pid == 0)
-        serve(upstream, &gateway->registries, requests, replies);
+        serve(upstream, install, &gateway->registries, requests, replies);
     gateway->process = pid < 0 ? -1 : pidfd_open(pid, 0);
     if (gateway->process < 0)
         return failure(err, errno, "cannot start the gateway: %m");
     return 0;
 }
 
-int gateway_start(const struct job_upstream *upstream, struct gateway **ret, struct error *err)
+int gateway_start(const struct job_upstream *upstream, const struct job_install *install,
+                  struct gateway **ret, struct error *err)
 {
     struct gateway *gateway = xmalloc(sizeof *gateway);
 
     *gateway = (struct gateway){ .process = -1, .requests = -1, .replies = -1 };
     TAILQ_INIT(&gateway->forwards);
     if (registries_load(upstream, &gateway->registries, err) < 0 ||
-        spawn(gateway, upstream, err) < 0) {
+        spawn(gateway, upstream, install, err) < 0) {
         gateway_free(gateway);
         return error_code(err, err->code);
     }
@@ -132,6 +139,7 @@ void gateway_free(struct gateway *gateway)
         forward_close(gateway->sink);
     gateway_stop(gateway);
     frame_reader_free(&gateway->reader);
+    strmap_free_values(&gateway->digests, free);
     registries_free(&gateway->registries);
     free(gateway);
 }

@@ -8,7 +8,8 @@ struct gateway;
 
 /* Forks, so call it before leaving the host's namespaces and after giving up the host's uid. The
  * child drops every capability and other descriptor, and ends when the caller does. */
-int gateway_start(const struct job_upstream *upstream, struct gateway **ret, struct error *err);
+int gateway_start(const struct job_upstream *upstream, const struct job_install *install,
+                  struct gateway **ret, struct error *err);
 
 /* Takes NULL. */
 void gateway_free(struct gateway *gateway);

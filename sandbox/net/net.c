@@ -163,10 +163,20 @@ static int listen_on_job_loopback(struct net *net, const struct registries *regi
     return result;
 }
 
+/* Should it fail, the package manager reports the refused connection. */
+static void listen_for_link(void *net, const struct url *url)
+{
+    struct registry host = { .url = *url };
+    struct error ignored;
+    (void)listen_on_job_loopback(net, &(struct registries){ .items = &host, .count = 1 }, &ignored);
+}
+
 int net_open_gateway(struct net *net, struct gateway *gateway, struct error *err)
 {
     if (!net->capture || net->sink.gateway || gateway->process < 0)
         return failure(err, EINVAL, "a gateway opens only once, and after the sink has started");
+    gateway->on_loopback_link = listen_for_link;
+    gateway->context = net;
     forward_open(&net->sink, gateway);
     int result = listen_on_job_loopback(net, &gateway->registries, err);
     if (result < 0)

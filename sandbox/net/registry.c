@@ -5,6 +5,7 @@
 #include "proto/base/alloc.h"
 
 #define MAX_HEADER_VALUE 512
+#define MAX_LINKS 1000000
 
 const char *const registry_response_headers[] = {
     "content-type",  "content-encoding",
@@ -79,6 +80,11 @@ enum reach url_reach(const struct url *url)
     return in_domain(url->host, slice_str("localhost")) ? REACH_LOOPBACK : REACH_PUBLIC;
 }
 
+bool url_is_package_file(const struct url *url)
+{
+    return str_in(strrchr(url->path, '.'), ".tgz", ".whl", ".metadata", ".gz", ".bz2", ".zip");
+}
+
 int registries_load(const struct job_upstream *upstream, struct registries *ret, struct error *err)
 {
     struct registries registries = { 0 };
@@ -109,16 +115,57 @@ void registries_free(struct registries *registries)
         free(registries->items[i].authorization);
     }
     free(registries->items);
+    strmap_free_values(&registries->links, free);
     *registries = (struct registries){ 0 };
+}
+
+static const struct registry *registry_at(const struct registries *registries,
+                                          const struct url *url)
+{
+    for (size_t i = 0; i < registries->count; i++)
+        if (url_same_origin(&registries->items[i].url, url))
+            return &registries->items[i];
+    return NULL;
+}
+
+bool registries_add_link(struct registries *registries, const struct url *page, enum reach reach,
+                         const struct url *file)
+{
+    const struct registry *registry = registry_at(registries, page);
+
+    if (!registry || registry_at(registries, file) || !url_is_package_file(file) ||
+        url_reach(file) > reach || url_reach(file) == REACH_LINK ||
+        registries->links.count >= MAX_LINKS)
+        return false;
+    struct strmap_entry *entry = strmap_entry(&registries->links, file->text);
+    if (!entry->value)
+        entry->value = xmalloc(sizeof(struct registry_link));
+    *(struct registry_link *)entry->value = (struct registry_link){ registry, reach };
+    return true;
+}
+
+/* A wheel's metadata lies beside it, under its name and a suffix. */
+const struct registry_link *registries_link(const struct registries *registries,
+                                            const struct url *url)
+{
+    const char *text = url->text, *suffix = strstr(text, ".whl.metadata");
+    scoped_free char *wheel =
+        suffix ? xformat("%.*s.whl%s", (int)(suffix - text), text, suffix + strlen(".whl.metadata"))
+               : NULL;
+    return strmap_get(&registries->links, wheel ? wheel : text);
+}
+
+bool registries_may_link(const struct registries *registries, const char *method,
+                         const struct url *url)
+{
+    return registries->link_to_files && str_in(method, "GET", "HEAD") && url_is_package_file(url);
 }
 
 bool registries_allow(const struct registries *registries, const char *method,
                       const struct url *url)
 {
-    for (size_t i = 0; i < registries->count; i++)
-        if (url_same_origin(&registries->items[i].url, url))
-            return str_in(method, "GET", "HEAD");
-    return false;
+    return str_in(method, "GET", "HEAD") &&
+           (registry_at(registries, url) || registries_link(registries, url));
 }
 
 /* A path that a server might resolve upwards lies under nothing but the root. */

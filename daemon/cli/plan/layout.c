@@ -57,6 +57,8 @@ static const char *why_never(const struct layout *layout, const char *path)
         if (str_eq(below(path, home), "/.local"))
             return "holds the private data of many programs";
     }
+    if (strstr(path, "/" JOB_CACHE_NAME))
+        return "belongs to the download cache";
     return job_mount_is_forbidden(path) ? "belongs to the system" : NULL;
 }
 

@@ -117,7 +117,8 @@ static void open_gateway(struct job_upstream settings)
 
     settings.registries = registries;
     settings.registry_count = ARRAY_LEN(registries);
-    assert_return_code(gateway_start(&settings, &gateway, &err), 0);
+    assert_return_code(
+        gateway_start(&settings, &(struct job_install){ .cache = -1 }, &gateway, &err), 0);
     (void)rig_start(NULL);
     assert_return_code(net_open_gateway(rig.net, gateway, &err), 0);
     (void)upstream_saw();
