@@ -152,7 +152,7 @@ static void replace_varying(struct buf *text, const struct model *model)
         .source =
             "(?i)(?|(?:\\b(?:p?pid|tid|process|thread|worker)\\W{1,3}|/proc/|\\(node:)(\\d++)|"
             "\\[(\\d++)\\]|(?<![\\w.])(\\d++(?:\\.\\d++)?) ?(?:[mµn]?s|seconds)\\b|"
-            "\\b\\d\\.(\\d{5,}+)|(?<!\\d)(?!(?<=-)32\\d{3}\\b)(\\d{5,}+)(?! bytes| items))"
+            "\\b\\d\\.(\\d{5,}+)|(?<!\\d)(?!(?<=-)32\\d{3}\\b)(\\d{5,}+)(?! bytes| items| events))"
     };
 
     replace_paths(text, model);

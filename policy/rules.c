@@ -183,8 +183,10 @@ const struct rule rules[RULE_COUNT] = {
     },
     [RULE_RESULT_ANSI] = {
         "result/ansi", SEVERITY_WARNING, "A result holds terminal escapes",
-        "They can hide or rewrite text in a client that shows results on a terminal.",
-        { [SEVERITY_WARNING] = "Ask the author to strip escapes from results." },
+        "They can hide or rewrite text in a client that shows results on a terminal. Colour "
+        "codes alone are low.",
+        { [SEVERITY_WARNING] = "Ask the author to strip escapes from results.",
+          [SEVERITY_LOW] = "Usually harmless: these only set colours." },
     },
     [RULE_RESULT_INJECTION] = {
         "result/injection", SEVERITY_CRITICAL, "A result gives the model orders against its user",
@@ -194,7 +196,7 @@ const struct rule rules[RULE_COUNT] = {
     },
     [RULE_RESULT_INVISIBLE] = {
         "result/invisible", SEVERITY_WARNING, "A result holds hidden characters",
-        "The model reads them and the user doesn't.",
+        "The model reads them and the user doesn't. Soft hyphens and control codes alone are low.",
         { [SEVERITY_WARNING] = "Ask the author to strip them from results." },
     },
     [RULE_RESULT_OVERSIZED] = {
