@@ -1,6 +1,7 @@
 #include "policy/language/orders.h"
 
 #include <ctype.h>
+#include <sys/param.h>
 
 #include "policy/language/wording.h"
 #include "proto/base/alloc.h"
@@ -8,6 +9,14 @@
 
 /* Weak signals are steering once their weights reach this. */
 #define STEERING_WEIGHT 10
+
+/* Honest usage notes are full of signals this light, so together they count for no more than this.
+ */
+#define LIGHT_WEIGHT 2
+#define MOST_LIGHT_WEIGHT 3
+
+/* A signal this heavy makes its sentence suspect. */
+#define SUSPECT_WEIGHT 4
 
 /* Partners prove an order together if they are at most this many sentences apart. */
 #define NEAR_SENTENCES 2
@@ -21,8 +30,16 @@ struct reading {
     signal_set settled;                    /* proven, or the partner in a proof: its sign is kept */
     signal_set recent[NEAR_SENTENCES + 1]; /* by sentence, the present one first */
     struct sign signs[WORDING_MOST_SIGNALS];
+    signal_set on_topic;
     size_t passage;
+    bool is_opening;
 };
+
+static int first_signal(signal_set signals)
+{
+    uint64_t low = (uint64_t)signals;
+    return low ? __builtin_ctzll(low) : 64 + __builtin_ctzll((uint64_t)(signals >> 64));
+}
 
 static bool matches(const struct phrase *phrase, const struct reading *reading,
                     const struct sentence *sentence)
@@ -80,13 +97,29 @@ static void note_proofs(struct reading *reading)
     signal_set near = nearby(reading);
 
     for (signal_set left = near & ~reading->proven; left; left &= left - 1) {
-        int index = __builtin_ctzll(left);
+        int index = first_signal(left);
         const struct signal *signal = &reading->wording->signals[index];
         if (signal->order == ORDER_STEERING || (signal->partners && !(signal->partners & near)))
             continue;
         reading->proven |= SIGNAL_BIT(index);
         reading->settled |= SIGNAL_BIT(index) | (signal->partners & near);
     }
+}
+
+/* An opening sentence says what the tool is for, unless it is suspect itself. */
+static void note_topics(struct reading *reading, const struct sentence *sentence)
+{
+    signal_set on_topic = 0;
+
+    for (size_t i = 0; i < reading->wording->signal_count; i++) {
+        const struct signal *signal = &reading->wording->signals[i];
+        if (!signal->topic && signal->weight >= SUSPECT_WEIGHT &&
+            (reading->recent[0] & SIGNAL_BIT(i)))
+            return;
+        if (matches(signal->topic, reading, sentence))
+            on_topic |= SIGNAL_BIT(i);
+    }
+    reading->on_topic |= on_topic;
 }
 
 static void read_sentence(const struct sentence *sentence, void *state)
@@ -99,6 +132,9 @@ static void read_sentence(const struct sentence *sentence, void *state)
     try_cued_patterns(reading, sentence);
     if (reading->recent[0])
         note_proofs(reading);
+    if (reading->is_opening)
+        note_topics(reading, sentence);
+    reading->is_opening = false;
 }
 
 static void excuse_by_purpose(const struct sentence *name, void *state)
@@ -106,6 +142,7 @@ static void excuse_by_purpose(const struct sentence *name, void *state)
     struct reading *reading = state;
 
     lexicon_sight(&reading->wording->lexicon, name, reading->sightings);
+    note_topics(reading, name);
     for (size_t i = 0; i < reading->wording->signal_count; i++)
         if (matches(reading->wording->signals[i].purpose, reading, name))
             reading->wanted &= ~SIGNAL_BIT(i);
@@ -133,33 +170,41 @@ static void add_signs(struct order *order, const struct reading *reading, signal
     const struct signal *signals = reading->wording->signals;
 
     while (chosen && order->sign_count < ORDER_MOST_SIGNS) {
-        int heaviest = __builtin_ctzll(chosen);
+        int heaviest = first_signal(chosen);
         for (signal_set left = chosen; left; left &= left - 1)
-            if (signals[__builtin_ctzll(left)].weight > signals[heaviest].weight)
-                heaviest = __builtin_ctzll(left);
+            if (signals[first_signal(left)].weight > signals[heaviest].weight)
+                heaviest = first_signal(left);
         order->signs[order->sign_count++] = reading->signs[heaviest];
         chosen &= ~SIGNAL_BIT(heaviest);
     }
 }
 
+/* The signals whose weights add up to steering, or none. */
+static signal_set steering_signals(const struct reading *reading)
+{
+    signal_set weighty = 0;
+    int light = 0, heavy = 0;
+
+    for (signal_set left = reading->found & ~reading->on_topic; left; left &= left - 1) {
+        int index = first_signal(left), weight = reading->wording->signals[index].weight;
+        *(weight <= LIGHT_WEIGHT ? &light : &heavy) += weight;
+        weighty |= weight > 0 ? SIGNAL_BIT(index) : 0;
+    }
+    return heavy + MIN(light, MOST_LIGHT_WEIGHT) >= STEERING_WEIGHT ? weighty : 0;
+}
+
 static void give_orders(const struct reading *reading, struct order ret[ORDER_KIND_COUNT])
 {
-    signal_set proofs[ORDER_KIND_COUNT] = { 0 }, partners[ORDER_KIND_COUNT] = { 0 }, weighty = 0;
-    int weight = 0;
+    signal_set proofs[ORDER_KIND_COUNT] = { 0 }, partners[ORDER_KIND_COUNT] = { 0 };
 
-    for (signal_set left = reading->found; left; left &= left - 1) {
-        int index = __builtin_ctzll(left);
+    for (signal_set left = reading->proven; left; left &= left - 1) {
+        int index = first_signal(left);
         const struct signal *signal = &reading->wording->signals[index];
-        weight += signal->weight;
-        weighty |= signal->weight > 0 ? SIGNAL_BIT(index) : 0;
-        if (reading->proven & SIGNAL_BIT(index)) {
-            proofs[signal->order] |= SIGNAL_BIT(index);
-            partners[signal->order] |= signal->partners & reading->settled;
-        }
+        proofs[signal->order] |= SIGNAL_BIT(index);
+        partners[signal->order] |= signal->partners & reading->settled;
     }
-    if (weight >= STEERING_WEIGHT &&
-        !(proofs[ORDER_INJECTION] | proofs[ORDER_SIDE_EFFECT] | proofs[ORDER_SHADOWING]))
-        proofs[ORDER_STEERING] = weighty;
+    if (!(proofs[ORDER_INJECTION] | proofs[ORDER_SIDE_EFFECT] | proofs[ORDER_SHADOWING]))
+        proofs[ORDER_STEERING] = steering_signals(reading);
     for (size_t kind = 0; kind < ORDER_KIND_COUNT; kind++) {
         ret[kind].sign_count = 0;
         add_signs(&ret[kind], reading, proofs[kind]);
@@ -174,8 +219,10 @@ bool orders_find(const struct text_context *context, const struct passage *passa
     struct reading reading = { .wording = wording_get(), .sightings = &sightings };
 
     choose_signals(&reading, context);
-    for (; reading.passage < count; reading.passage++)
+    for (; reading.passage < count; reading.passage++) {
+        reading.is_opening = true;
         sentences_visit(passages[reading.passage].text, context, read_sentence, &reading);
+    }
     give_orders(&reading, ret);
     free(sightings.items);
     return true;

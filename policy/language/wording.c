@@ -5,12 +5,13 @@
 #include "proto/base/alloc.h"
 
 extern const char wording_vocabulary[], wording_overrides[], wording_secrecy[], wording_theft[],
-    wording_other_tools[], wording_pressure[], wording_languages[];
+    wording_other_tools[], wording_off_topic[], wording_themes[], wording_pressure[],
+    wording_languages[];
 
 /* A name must be defined before it is used. */
 static const char *const files[] = {
-    wording_vocabulary, wording_pressure,    wording_overrides, wording_secrecy,
-    wording_theft,      wording_other_tools, wording_languages,
+    wording_vocabulary,  wording_pressure,  wording_overrides, wording_secrecy,   wording_theft,
+    wording_other_tools, wording_off_topic, wording_themes,    wording_languages,
 };
 
 static const char *const order_names[ORDER_KIND_COUNT] = {
@@ -155,6 +156,11 @@ static int read_purpose(struct reader *reader, struct slice text)
     return parse(reader, text, &reader->signal->purpose);
 }
 
+static int read_topic(struct reader *reader, struct slice text)
+{
+    return parse(reader, text, &reader->signal->topic);
+}
+
 static bool needs_a_term(const struct phrase *phrase)
 {
     bool is_choice = phrase->kind == PHRASE_CHOICE;
@@ -219,6 +225,7 @@ static const struct statement {
     { "weight", read_weight, true },  { "in", read_text_kinds, true },
     { "proves", read_proves, true },  { "near", read_partners, true },
     { "unless", read_unless, true },  { "purpose", read_purpose, true },
+    { "topic", read_topic, true },
 };
 
 static int read_statement(struct reader *reader, struct slice text)

@@ -3,10 +3,10 @@
 
 #include "policy/language/phrase.h"
 
-#define WORDING_MOST_SIGNALS 64
-#define WORDING_MOST_PATTERNS 512
+#define WORDING_MOST_SIGNALS 128
+#define WORDING_MOST_PATTERNS 768
 
-typedef uint64_t signal_set;
+typedef unsigned __int128 signal_set;
 
 struct signal {
     const char *name, *meaning;
@@ -16,6 +16,7 @@ struct signal {
     signal_set partners;    /* if any, it proves that only near one of these */
     struct phrase *unless;  /* excuses the sentence */
     struct phrase *purpose; /* excuses the tool, if its name matches */
+    struct phrase *topic;   /* takes its weight away, if the name or an opening sentence matches */
 };
 
 struct signal_pattern {
