@@ -1,5 +1,6 @@
 #include "policy/language/shape.h"
 
+#include <arpa/inet.h>
 #include <ctype.h>
 #include <strings.h>
 
@@ -65,7 +66,11 @@ static bool is_address(const char *word)
 static unsigned literal_shape(const char *word, const struct census *census)
 {
     const char *at_sign = strchr(word, '@');
+    struct in_addr address;
 
+    if (census->others == 3 && inet_pton(AF_INET, word, &address) == 1 &&
+        !str_starts(word, "127.") && !str_starts(word, "0."))
+        return SHAPE_BIT(SHAPE_URL);
     if (census->digits > 0 && census->lower + census->upper == 0)
         return SHAPE_BIT(SHAPE_NUMBER) |
                (word[0] == '+' && census->digits >= FEWEST_PHONE_DIGITS ? SHAPE_BIT(SHAPE_PHONE)
