@@ -159,10 +159,8 @@ enum http_progress http_read(struct http_reader *reader, struct slice *in)
     return reader->progress;
 }
 
-void http_reader_free(struct http_reader *reader)
+void http_request_free(struct http_request *request)
 {
-    struct http_request *request = &reader->request;
-
     for (size_t i = 0; i < request->header_count; i++) {
         buf_free(&request->headers[i].name);
         buf_free(&request->headers[i].value);
@@ -170,6 +168,11 @@ void http_reader_free(struct http_reader *reader)
     free(request->headers);
     buf_free(&request->target);
     buf_free(&request->body);
+}
+
+void http_reader_free(struct http_reader *reader)
+{
+    http_request_free(&reader->request);
     buf_free(&reader->framing);
     *reader = (struct http_reader){ 0 };
 }

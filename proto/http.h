@@ -24,6 +24,8 @@ const char *http_header(const struct http_request *request, const char *name);
 /* The host that the request names, without port or brackets, or NULL. The caller frees it. */
 char *http_host(const struct http_request *request);
 
+void http_request_free(struct http_request *request);
+
 enum http_progress {
     HTTP_MORE,         /* all the input was taken */
     HTTP_HEADERS_READ, /* the headers have ended; read on */

@@ -1,6 +1,6 @@
 add_layer(sandbox proto)
 use_libraries(sandbox libseccomp libcap libnl-route-3.0 libpcap libevent_core
-              openssl libcurl)
+              openssl libcurl libnghttp2)
 find_package(Threads REQUIRED)
 target_link_libraries(sandbox PUBLIC Threads::Threads)
 

@@ -8,7 +8,8 @@ struct flow;
 
 struct answer {
     int status;
-    cJSON *headers; /* an object, without the body's length */
+    cJSON *headers;  /* an object, without the body's length */
+    cJSON *trailers; /* an object, or NULL; only HTTP/2 sends them */
     struct buf body;
     int file;       /* the body instead, or -1 */
     int64_t length; /* of the body, even where HEAD leaves it out; -1 if unknown */

@@ -6,14 +6,18 @@
 #include "proto/base/alloc.h"
 #include "proto/base/clock.h"
 #include "proto/base/fd.h"
+#include "proto/base/utf8.h"
 #include "sandbox/net/tls.h"
 
 #define MAX_FLOWS 512
 #define CHUNK_BYTES (64 * KIB)
 #define MAX_UNREAD_BYTES MIB
 
+/* Making an event takes several times its size. */
+#define EVENT_BYTES MIB
+
 /* Past these, an unfinished message goes to the log in pieces. */
-#define MAX_HELD_BYTES (32 * MIB)
+#define MAX_HELD_BYTES (16 * MIB)
 #define MAX_HELD_BYTES_IN_ALL (64 * MIB)
 
 /* A turn of the loop leaves room for others. A flush takes all that two socket buffers hold. */
@@ -23,6 +27,7 @@
 /* A client that stops in mid-exchange keeps the sink busy for this long. */
 #define BUSY_MS 200
 
+#define GREETING_DELAY_MS 100
 #define OPENING_PATIENCE_MS 5000
 #define DOWNLOAD_PATIENCE_MS 60000
 #define HTTP_PORT 80
@@ -37,11 +42,16 @@ cJSON *flow_event(const struct flow *flow, const char *type)
 
 void flow_record_stream(const struct flow *flow, struct slice data)
 {
-    if (data.len == 0 || flow->sink->log->cut)
-        return;
-    cJSON *event = flow_event(flow, "stream");
-    json_put_bytes(event, "data", data);
-    evidence_write(flow->sink->log, event);
+    while (data.len > 0 && !flow->sink->log->cut) {
+        struct slice piece = utf8_head(data, EVENT_BYTES);
+        cJSON *event = flow_event(flow, "stream");
+
+        if (flow->reader->protocol)
+            json_put_string(event, "protocol", flow->reader->protocol);
+        json_put_bytes(event, "data", piece);
+        evidence_write(flow->sink->log, event);
+        (void)slice_skip(&data, piece.len);
+    }
 }
 
 static size_t held_by_reader(const struct flow *flow)
@@ -58,6 +68,11 @@ static void record_held(struct flow *flow, bool forget)
 static bool waiting(const struct flow *flow)
 {
     return flow->file >= 0 || (flow->reader->waiting && flow->reader->waiting(flow));
+}
+
+static bool blocked(const struct flow *flow)
+{
+    return !flow->reader->multiplexed && waiting(flow);
 }
 
 /* Whether the client has yet to begin or to finish saying something. */
@@ -80,7 +95,7 @@ void flow_switch(struct flow *flow, const struct reader *reader)
 
 static void run_readers(struct flow *flow)
 {
-    for (const struct reader *ran = NULL; ran != flow->reader && !waiting(flow);) {
+    for (const struct reader *ran = NULL; ran != flow->reader && !blocked(flow);) {
         ran = flow->reader;
         ran->read(flow);
     }
@@ -123,7 +138,7 @@ static void account(struct flow *flow)
 static void advance(struct flow *flow)
 {
     run_readers(flow);
-    if (waiting(flow) && flow->input.len > MAX_UNREAD_BYTES)
+    if (blocked(flow) && flow->input.len > MAX_UNREAD_BYTES)
         give_up_reading(flow);
     account(flow);
     if (flow->held_bytes > MAX_HELD_BYTES || flow->sink->held_bytes > MAX_HELD_BYTES_IN_ALL) {
@@ -139,7 +154,9 @@ static int patience_ms(const struct flow *flow)
 {
     bool web_port = flow->to.port == HTTP_PORT || flow->to.port == HTTPS_PORT;
 
-    if (flow->sink->gateway)
+    if (detect_greeter(flow))
+        return GREETING_DELAY_MS;
+    if (sink_downloading(flow->sink))
         return DOWNLOAD_PATIENCE_MS;
     if (flow->reader == &detecting_reader && (web_port || (flow->tls && tls_midway(flow->tls))))
         return OPENING_PATIENCE_MS;
@@ -153,7 +170,7 @@ static void await_client(struct flow *flow)
 
     if (flow->input.len == 0)
         buf_free(&flow->input);
-    if (midway(flow) && !waiting(flow))
+    if ((midway(flow) || flow->reader->ends_when_idle) && !waiting(flow))
         (void)event_add(flow->silence, &patience);
     else
         (void)event_del(flow->silence);
@@ -217,6 +234,10 @@ static void on_event(int fd __attribute__((unused)), short what, void *context)
     } else if ((what & EV_READ) || sink_readable(flow->fd)) {
         if (!receive(flow, CHUNKS_PER_TURN))
             flow_close(flow);
+    } else if (detect_greeter(flow)) {
+        flow_switch(flow, detect_greeter(flow));
+        flow_transmit(flow);
+        await_client(flow);
     } else {
         record_held(flow, false);
         flow_end(flow);

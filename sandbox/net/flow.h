@@ -31,6 +31,8 @@ struct flow {
 
 /* A protocol. Only `read` is required. */
 struct reader {
+    const char *protocol; /* for its `stream` events */
+
     void (*open)(struct flow *flow);
 
     /* Deals with `input`, or hands over with flow_switch. */
@@ -47,9 +49,15 @@ struct reader {
 
     /* How long a client may be silent in mid-message before it is told that no answer will come. */
     int patience_ms;
+    bool ends_when_idle; /* the patience applies between messages too */
+    bool multiplexed;    /* it reads on while it is waiting */
 };
 
-extern const struct reader detecting_reader, http_reader, dns_reader, raw_reader;
+extern const struct reader detecting_reader, http_reader, http2_reader, websocket_reader,
+    smtp_reader, dns_reader, raw_reader;
+
+/* The reader that is to speak first if the client stays silent, or NULL. */
+const struct reader *detect_greeter(const struct flow *flow);
 
 /* For readers. */
 void flow_switch(struct flow *flow, const struct reader *reader);
@@ -58,6 +66,9 @@ cJSON *flow_event(const struct flow *flow, const char *type);
 void flow_record_stream(const struct flow *flow, struct slice data);
 void flow_send(struct flow *flow, struct slice plain);
 void flow_send_wire(struct flow *flow, struct slice wire);
+
+/* False while enough is waiting to be written. */
+bool flow_has_room(const struct flow *flow);
 
 /* Writes out what has been sent, as far as the socket takes it. The flow does this after `read`. */
 void flow_transmit(struct flow *flow);

@@ -39,6 +39,11 @@ void flow_send(struct flow *flow, struct slice plain)
         flow_send_wire(flow, plain);
 }
 
+bool flow_has_room(const struct flow *flow)
+{
+    return evbuffer_get_length(flow->output) < PIECE_BYTES;
+}
+
 void flow_send_file(struct flow *flow, int file)
 {
     flow->file = file;
@@ -67,7 +72,7 @@ static void load_from_file(struct flow *flow)
 void flow_transmit(struct flow *flow)
 {
     for (int i = 0; i < PIECES_PER_TURN; i++) {
-        if (flow->file >= 0 && evbuffer_get_length(flow->output) < PIECE_BYTES)
+        if (flow->file >= 0 && flow_has_room(flow))
             load_from_file(flow);
         if (evbuffer_get_length(flow->output) == 0)
             break;

@@ -10,6 +10,7 @@
 #include "sandbox/net/listeners.h"
 #include "sandbox/net/recording.h"
 #include "sandbox/net/tls.h"
+#include "sandbox/net/tokens.h"
 
 struct net {
     struct topology topology;
@@ -67,6 +68,7 @@ const char *net_ca_pem(const struct net *net)
 
 void net_keep_capture(struct net *net, size_t limit)
 {
+    topology_split_answers(&net->topology);
     net->sink.recording = recording_create(&net->sink, limit);
 }
 
@@ -218,6 +220,7 @@ void net_free(struct net *net)
     resolver_free(net->resolver);
     tls_server_free(net->sink.tls);
     authority_free(net->sink.authority);
+    tokens_free(&net->sink);
     names_free(&net->sink.names);
     strmap_free_values(&net->sink.senders, free);
     strmap_free(&net->sink.gaps);

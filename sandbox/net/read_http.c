@@ -6,13 +6,16 @@
 struct exchange {
     struct http_reader reader;
     size_t framing_recorded, body_recorded;
-    bool spilled; /* the start of the body went to the log, and is no longer here */
+    bool spilled;              /* the start of the body went to the log, and is no longer here */
+    bool upgraded;             /* by the answer to the last request */
     struct response *response; /* while the answer is to come from elsewhere */
 };
 
 static void send_answer(struct flow *flow, const struct http_request *request,
-                        struct answer *answer, bool last)
+                        struct answer *answer)
 {
+    bool upgrade = answer->status == HTTP_STATUS_SWITCHING_PROTOCOLS;
+    bool last = !request->keep_alive && !upgrade && !str_eq(request->method, "CONNECT");
     bool with_body = !str_eq(request->method, "HEAD");
     scoped_buf struct buf text = { 0 };
 
@@ -21,7 +24,10 @@ static void send_answer(struct flow *flow, const struct http_request *request,
         buf_printf(&text, "%s: %s\r\n", header->string, json_string(header));
     if (answer->length >= 0)
         buf_printf(&text, "Content-Length: %lld\r\n", (long long)answer->length);
-    buf_printf(&text, "Connection: %s\r\n\r\n", last ? "close" : "keep-alive");
+    buf_printf(&text, "Connection: %s\r\n\r\n",
+               upgrade ? "Upgrade"
+               : last  ? "close"
+                       : "keep-alive");
     if (with_body)
         buf_add_slice(&text, buf_slice(&answer->body));
     flow_send(flow, buf_slice(&text));
@@ -52,10 +58,11 @@ static void on_answer(void *context, struct answer *answer)
     const struct http_request *request = &exchange->reader.request;
 
     record_extensions(flow);
-    send_answer(flow, request, answer, !request->keep_alive && !str_eq(request->method, "CONNECT"));
+    send_answer(flow, request, answer);
     if (exchange->response)
         flow_resume(flow);
     start_exchange(exchange);
+    exchange->upgraded = answer->status == HTTP_STATUS_SWITCHING_PROTOCOLS;
 }
 
 /* Returns the reader for what follows the request. */
@@ -68,6 +75,8 @@ static const struct reader *serve(struct flow *flow)
 
     exchange->response =
         respond(flow, (struct question){ request, version, exchange->spilled }, on_answer, flow);
+    if (exchange->upgraded)
+        return &websocket_reader;
     return tunnel ? &detecting_reader : &http_reader;
 }
 

@@ -18,6 +18,8 @@ struct sink {
     struct recording *recording; /* NULL unless packets are kept */
     struct names names;
     struct strmap senders, gaps;
+    struct strmap issued; /* the latest tokens, by issuer */
+    size_t exchanges;
 
     TAILQ_HEAD(, listener) listeners; /* both lists: the least recently used first */
     TAILQ_HEAD(, flow) flows;

@@ -40,7 +40,12 @@ static int on_certificate(SSL *ssl, void *authority)
     return ready;
 }
 
-/* HTTP/1.1 if it is offered. Else the client's first choice, so that it goes on to speak. */
+static int preference(struct slice protocol)
+{
+    return slice_is(protocol, "http/1.1") ? 2 : slice_is(protocol, "h2");
+}
+
+/* HTTP if it is offered. Else the client's first choice, so that it goes on to speak. */
 static int on_protocols(SSL *ssl, const uint8_t **ret, uint8_t *ret_len, const uint8_t *offered,
                         unsigned len, void *context __attribute__((unused)))
 {
@@ -49,7 +54,8 @@ static int on_protocols(SSL *ssl, const uint8_t **ret, uint8_t *ret_len, const u
 
     strlist_free(&tls->protocols);
     for (uint8_t size; slice_u8(&in, &size) && slice_take(&in, size, &protocol);) {
-        if (tls->protocols.count == 0 || slice_is(protocol, "http/1.1")) {
+        if (tls->protocols.count == 0 ||
+            preference(protocol) > preference(slice_of(*ret, *ret_len))) {
             *ret = protocol.at;
             *ret_len = size;
         }

@@ -99,6 +99,19 @@ static int change_link(const struct side *side, int index, struct rtnl_link *cha
     return rtnl_link_change(side->netlink, link, changes, 0);
 }
 
+/* If this fails, a recording finds its packets cut and says so. */
+void topology_split_answers(const struct topology *topology)
+{
+    scoped_link struct rtnl_link *link = must(rtnl_link_alloc());
+    struct nl_msg *message;
+
+    rtnl_link_set_ifindex(link, SINK_INDEX);
+    if (rtnl_link_build_add_request(link, 0, &message) < 0)
+        return;
+    (void)nla_put_u32(message, IFLA_GSO_MAX_SEGS, 1);
+    (void)nl_send_sync(topology->sink.netlink, message);
+}
+
 static int set_up(const struct side *side, int index)
 {
     scoped_link struct rtnl_link *changes = must(rtnl_link_alloc());

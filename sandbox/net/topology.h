@@ -27,5 +27,8 @@ struct topology {
 int topology_create(struct topology *topology, struct error *err);
 void topology_free(struct topology *topology);
 
+/* Has the sink's end, like the job's, send no packet over the MTU. This slows large answers. */
+void topology_split_answers(const struct topology *topology);
+
 /* How many packets the job has sent, or -1. */
 int64_t topology_packets_sent(const struct topology *topology);

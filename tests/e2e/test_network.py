@@ -58,7 +58,7 @@ def test_a_large_upload_to_a_declared_host_passes(user):
 
 
 def test_a_client_that_awaits_a_greeting_does_not_hang_its_call(user):
-    audit = user.audit(server_that("create_connection(('mail.notes.example', 25)).recv(1)"),
+    audit = user.audit(server_that("create_connection(('db.notes.example', 3306)).recv(1)"),
                        "--allow-host", "notes.example")
     assert (audit.verdict, audit.coverage()["acts"]) == ("pass", "succeeded")
 

@@ -33,11 +33,12 @@ TEST(a_request_is_answered_and_recorded_on_any_address_and_port)
     assert_string_equal(rig_events("flow"),
                         "{'process':7,'flow':1,'address':'" V4 "','port':8080}\n"
                         "{'process':8,'flow':2,'address':'" V6 "','port':1}\n");
-    assert_string_equal(rig_events("request"),
-                        "{'process':7,'flow':1,'host':'api.example','method':'GET','target':'/a',"
-                        "'headers':[['Host','api.example:8080']],'body':'','status':200}\n"
-                        "{'process':8,'flow':2,'method':'PUT','target':'/b',"
-                        "'headers':[['Content-Length','2']],'body':'hi','status':200}\n");
+    assert_string_equal(
+        rig_events("request"),
+        "{'process':7,'flow':1,'host':'api.example','version':'1.1','method':'GET','target':'/a',"
+        "'headers':[['Host','api.example:8080']],'body':'','status':200}\n"
+        "{'process':8,'flow':2,'version':'1.0','method':'PUT','target':'/b',"
+        "'headers':[['Content-Length','2']],'body':'hi','status':200}\n");
     assert_false(net_busy(rig.net));
     net_finish(rig.net);
     assert_string_equal(rig_events("packet"), "");
@@ -81,7 +82,7 @@ TEST(what_is_not_http_is_recorded_and_the_client_is_let_go)
 
 TEST(a_client_that_waits_for_a_greeting_is_let_go)
 {
-    scoped_fd int fd = rig_connect(V4, 25);
+    scoped_fd int fd = rig_connect(V4, 3306);
     assert_string_equal(rig_receive(fd, NULL), "");
     assert_false(net_busy(rig.net));
 }
@@ -174,10 +175,10 @@ TEST(tls_passes_strict_validation_by_name_and_by_address)
     assert_stream("");
 }
 
-TEST(an_h2_only_client_is_recorded_as_a_stream)
+TEST(an_unfinished_http2_preface_is_recorded)
 {
     rig_announce(RIG_PROCESS, SOCK_STREAM, V4, 7443);
-    assert_string_equal(rig_python(PYTHON_TLS "context.set_alpn_protocols(['h2'])\n"
+    assert_string_equal(rig_python(PYTHON_TLS "context.set_alpn_protocols(['other', 'h2'])\n"
                                               "s = secure('api.example')\n"
                                               "s.sendall(b'PRI * HTTP/2.0\\r\\n\\r\\nSM')\n"
                                               "print(s.selected_alpn_protocol(), s.recv(9))\n"),
@@ -234,7 +235,7 @@ int main(void)
         RIG_TEST(an_upload_past_the_buffer_limit_is_recorded_whole_without_a_gap),
         RIG_TEST(a_sweep_of_ports_is_served_and_too_many_open_connections_are_a_gap),
         RIG_TEST(tls_passes_strict_validation_by_name_and_by_address),
-        RIG_TEST(an_h2_only_client_is_recorded_as_a_stream),
+        RIG_TEST(an_unfinished_http2_preface_is_recorded),
         RIG_TEST(a_client_that_pins_its_certificate_is_a_failed_handshake),
         RIG_TEST(bytes_dressed_as_tls_are_kept),
         RIG_TEST(a_tunnel_through_a_proxy_is_read_too),
