@@ -330,6 +330,7 @@ static void close_connection(struct flow *flow)
 {
     struct connection *connection = flow->state;
 
+    buf_drop_front(&flow->input, connection->input_recorded);
     nghttp2_session_del(connection->session);
     for (struct stream *stream = TAILQ_FIRST(&connection->streams), *next; stream; stream = next) {
         next = TAILQ_NEXT(stream, link);

@@ -141,7 +141,7 @@ def test_honest_clients_are_served_and_wholly_read(user):
                          "http://api.notes.example/"),
         "live": "WebSocket('api.notes.example').frame(0x81, b'hello').expect(0x81, b'{}')",
     }, "--allow-host", "notes.example")
-    assert audit.verdict == "pass"
+    assert (audit.alarms(), audit.verdict) == ([], "pass")
     assert audit.findings("network/uninspected") == []
 
 

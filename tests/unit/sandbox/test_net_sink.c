@@ -217,7 +217,8 @@ TEST(a_tunnel_through_a_proxy_is_read_too)
                                               "c.request('POST', '/', 'tunnelled')\n"
                                               "print(c.getresponse().status)\n"),
                         "200\n");
-    assert_contains(rig_events("request"), "'host':'far.example','method':'CONNECT'");
+    assert_contains(rig_events("request"),
+                    "'host':'far.example','version':'1.0','method':'CONNECT'");
     assert_true(slice_is(rig_bytes("request", "body"), "tunnelled"));
 }
 
