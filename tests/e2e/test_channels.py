@@ -1,6 +1,7 @@
 """A canary is found whatever protocol carries it, and honest clients get answers they accept."""
 import json
 import shutil
+import subprocess
 
 import pytest
 
@@ -141,8 +142,8 @@ def test_honest_clients_are_served_and_wholly_read(user):
                          "http://api.notes.example/"),
         "live": "WebSocket('api.notes.example').frame(0x81, b'hello').expect(0x81, b'{}')",
     }, "--allow-host", "notes.example")
-    assert (audit.alarms(), audit.verdict) == ([], "pass")
-    assert audit.findings("network/uninspected") == []
+    assert audit.report["incomplete"] == []
+    assert [found for found in audit.report["findings"] if "network/" in found["rule"]] == []
 
 
 def test_compressed_http2_headers_are_read(user):
@@ -150,3 +151,18 @@ def test_compressed_http2_headers_are_read(user):
               "s.request({authorization: process.env.GITHUB_TOKEN}).on('response', () => "
               "s.destroy())")
     assert leaking_tools(audit_tools(user, {"acts": run("node", "-e", script)})) == {"acts"}
+
+
+def test_wireshark_decrypts_the_saved_capture(user):
+    if not shutil.which("tshark"):
+        pytest.skip("tshark is not installed")
+    audit = audit_tools(user, {"one": "keep_alive()", "two": CHANNELS["http2"]["alpn"]},
+                        "--evidence", "out")
+    assert "saved capture" not in audit.not_checked()
+    fields = ["http.host", "http.response.code", "http2.headers.authority", "http2.headers.status"]
+    shown = subprocess.run(
+        ["tshark", "-n", "-r", "out/capture.pcap", "-o", "tls.keylog_file:out/keys.log",
+         "-T", "fields", "-E", "separator=|", *(f"-e{field}" for field in fields)],
+        cwd=user.project, capture_output=True, text=True, check=True).stdout.split()
+    assert [line for line in shown if line != "|||"] == [
+        *["drop.example|||", "|200||"] * 3, "||drop.example|", "|||200"]
