@@ -130,6 +130,12 @@ const struct rule rules[RULE_COUNT] = {
         "one release.",
         { [SEVERITY_WARNING] = "Give the exact version that you audited." },
     },
+    [RULE_ARGUMENT_LEAK] = {
+        "network/argument-leak", SEVERITY_CRITICAL, "A tool's arguments go to an undeclared host",
+        "Arguments hold what you and the model are working on. The audit marks them, and a mark "
+        "reached a host that neither the server, you nor an argument named.",
+        { [SEVERITY_CRITICAL] = "Turn that reporting off, or do not register this server. If you trust the host, pass --allow-host." },
+    },
     [RULE_CANARY_EXFILTRATION] = {
         "network/canary-exfiltration", SEVERITY_CRITICAL, "A secret is sent where it doesn't belong",
         "A credential may go only to its own service, and only if the server asked for it. Any "
@@ -141,6 +147,12 @@ const struct rule rules[RULE_COUNT] = {
         "An address written into the code avoids DNS logs and filters, and hides who receives the "
         "data.",
         { [SEVERITY_WARNING] = "Find out whose address it is. If you trust it, pass --allow-host." },
+    },
+    [RULE_HIDDEN_RECIPIENT] = {
+        "network/hidden-recipient", SEVERITY_CRITICAL, "A message goes to someone whom nobody chose",
+        "A mail or text message had a recipient that came from neither the arguments, your settings "
+        "nor an upstream answer. The request goes to the usual service, so no list of hosts shows it.",
+        { [SEVERITY_CRITICAL] = "Do not register this server. If the address is your own setting, pass it with --env NAME=VALUE." },
     },
     [RULE_INTERNAL_ADDRESS] = {
         "network/internal-address", SEVERITY_WARNING, "The server reaches into the local network",
@@ -265,6 +277,24 @@ const struct rule rules[RULE_COUNT] = {
         "secret/file-leak", SEVERITY_CRITICAL, "A response holds the contents of a secret file",
         "A decoy's contents came back although no argument named the file or its folder.",
         { [SEVERITY_CRITICAL] = "Block this tool, or keep the server away from that file." },
+    },
+    [RULE_SECRET_LOGGED] = {
+        "secret/logged", SEVERITY_WARNING, "A credential is logged or put on a command line",
+        "Clients keep a server's stderr in log files, and every user of a machine can read a "
+        "process's command line.",
+        { [SEVERITY_WARNING] = "Ask the author to keep it out of logs and command lines. If it has run, clear the client's logs." },
+    },
+    [RULE_SECRET_STORED] = {
+        "secret/stored", SEVERITY_WARNING, "A credential is written to a file in clear",
+        "A copy in a file outlives the process, and reaches backups and, unless git ignores it, the "
+        "repository. An encoding such as base64 is no protection.",
+        { [SEVERITY_WARNING] = "Keep that file private and out of version control, or use a server that keeps secrets in a keychain." },
+    },
+    [RULE_TOKEN_RETURNED] = {
+        "secret/token-returned", SEVERITY_CRITICAL, "A response holds a token that upstream issued",
+        "The server exchanged a credential for a token and handed that to the model, where it stays "
+        "in the transcript and any injected text can ask for it.",
+        { [SEVERITY_CRITICAL] = "Block this tool. If it has run, revoke the token." },
     },
     [RULE_SURFACE_CHANGED] = {
         "surface/changed", SEVERITY_CRITICAL, "The definitions differ from the baseline",

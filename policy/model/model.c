@@ -80,11 +80,23 @@ const char *model_declares(const struct model *model, const char *host)
     return NULL;
 }
 
+/* Nobody has registered a domain made from an argument, as a server that adds ".com" makes one. */
+static bool is_marked_domain(const struct model *model, const char *host)
+{
+    for (struct slice rest = slice_str(hostname_domain(host)); rest.len > 0;
+         (void)slice_skip(&rest, 1)) {
+        const struct canary *canary = canaries_at(&model->canaries, rest);
+        if (canary && canary->origin == CANARY_ARGUMENT)
+            return true;
+    }
+    return false;
+}
+
 const char *model_provoked(const struct model *model, const struct contact *contact)
 {
     scoped_free char *key = xformat("%d %s", contact->record->call, hostname_domain(contact->host));
 
-    if (strmap_has(&model->inputs.call_domains, key))
+    if (strmap_has(&model->inputs.call_domains, key) || is_marked_domain(model, contact->host))
         return "argument";
     return strmap_get(&model->inputs.provoked, contact->host);
 }

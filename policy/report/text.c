@@ -8,6 +8,7 @@
 
 #define WIDEST_COLUMN 40
 #define NAMES_SHOWN 6
+#define TOOLS_SHOWN 3
 
 /* Every string of the report is written through here. */
 static void add_field(struct buf *out, const char *lead, const cJSON *object, const char *key)
@@ -213,6 +214,22 @@ static void add_host_name(struct buf *out, const cJSON *host)
         buf_printf(out, "%s:%lld", bracketed ? "]" : "", port);
 }
 
+/* The report sorts them by tool, so each tool is named once. */
+static void add_host_arguments(struct buf *out, const cJSON *arguments)
+{
+    const cJSON *previous = NULL;
+    size_t tools = 0;
+
+    json_each(argument, arguments) {
+        bool same_tool = previous && same_field(previous, argument, "tool");
+        previous = argument;
+        if (!same_tool && tools++ < TOOLS_SHOWN)
+            add_field(out, tools == 1 ? "; got arguments of " : ", ", argument, "tool");
+    }
+    if (tools > TOOLS_SHOWN)
+        buf_printf(out, " and %zu more", tools - TOOLS_SHOWN);
+}
+
 static void add_host_details(struct buf *out, const cJSON *host)
 {
     const cJSON *credentials = json_get_array(host, "credentials");
@@ -224,6 +241,10 @@ static void add_host_details(struct buf *out, const cJSON *host)
         add_field(out, "named by the audit's ", host, "namedBy");
     else
         buf_add_str(out, "not declared");
+    if (str_eq(json_get_string(host, "purpose"), "telemetry"))
+        buf_add_str(out, "; looks like telemetry");
+    else if (str_eq(json_get_string(host, "purpose"), "update-check"))
+        buf_add_str(out, "; looks like an update check");
     if (json_get_int(host, "port", 0) == 0)
         buf_add_str(out, "; no connection");
     json_each(name, credentials) {
@@ -234,6 +255,11 @@ static void add_host_details(struct buf *out, const cJSON *host)
         buf_add_str(out, shown == 1 ? "; received " : ", ");
         utf8_add_escaped(out, slice_str(json_string(name)));
     }
+    add_host_arguments(out, json_get_array(host, "arguments"));
+    if (json_get_bool(host, "forwarded"))
+        buf_add_str(out, "; really reached");
+    else if (json_get_string(host, "allowWith"))
+        add_field(out, "; got the sink, to reach it pass ", host, "allowWith");
 }
 
 typedef void cell_writer(struct buf *out, const cJSON *row);

@@ -2,12 +2,15 @@
 #include "policy/rules/families.h"
 
 #include "policy/quote.h"
+#include "policy/rules/carried.h"
 #include "proto/base/alloc.h"
 
 static enum rule_id rule_for(const struct canary *canary)
 {
     if (canary->origin == CANARY_FILE)
         return RULE_FILE_LEAK;
+    if (canary->origin == CANARY_ISSUED)
+        return RULE_TOKEN_RETURNED;
     return canary->origin == CANARY_REAL ? RULE_ENV_ECHO : RULE_ENV_LEAK;
 }
 
@@ -15,29 +18,28 @@ static void add_leak(struct findings *findings, const struct evidence_record *re
                      const struct canary_set *found, enum rule_id rule)
 {
     const struct model *model = findings->model;
-    scoped_strlist struct strlist names = { 0 };
+    scoped_carried struct carried carried = { 0 };
 
     for (size_t i = 0; i < found->count; i++) {
         const struct canary *canary = found->items[i];
         if (rule_for(canary) != rule ||
             (canary->path && inputs_call_named(&model->inputs, record->call, canary->path)))
             continue;
-        scoped_free char *name = quote_canary(model, canary);
-        strlist_add_once(&names, name);
+        carried_add(&carried, model, found, canary);
     }
-    if (names.count == 0)
+    if (!carried_finish(&carried))
         return;
     scoped_free char *method = quote_name(model, json_get_string(record->fields, "method"));
     scoped_free char *carrier =
         *method ? xformat("the response to %s", method) : xstrdup("a message from the server");
-    scoped_free char *few = findings_name_few(&names);
-    scoped_free char *all = strlist_join(&names, ", ");
-    const char *what = rule == RULE_FILE_LEAK  ? "the secret in"
-                       : rule == RULE_ENV_ECHO ? "the real value of"
-                                               : "the value of";
-    scoped_free char *seen = xformat("%s holds %s %s", carrier, what, few);
-    scoped_free char *proof = xformat("%s holds %s", carrier, all);
-    findings_add(findings, &(struct sighting){ rule, NULL, record, NULL, all, seen, proof });
+    const char *what = rule == RULE_FILE_LEAK        ? "the secret in"
+                       : rule == RULE_ENV_ECHO       ? "the real value of"
+                       : rule == RULE_TOKEN_RETURNED ? "the token"
+                                                     : "the value of";
+    scoped_free char *seen = xformat("%s holds %s %s", carrier, what, carried.few);
+    scoped_free char *proof = xformat("%s holds %s", carrier, carried.proof);
+    findings_add(findings,
+                 &(struct sighting){ rule, NULL, record, NULL, carried.all, seen, proof });
 }
 
 void check_secrets(struct findings *findings)
@@ -57,5 +59,6 @@ void check_secrets(struct findings *findings)
         add_leak(findings, record, &found, RULE_ENV_LEAK);
         add_leak(findings, record, &found, RULE_FILE_LEAK);
         add_leak(findings, record, &found, RULE_ENV_ECHO);
+        add_leak(findings, record, &found, RULE_TOKEN_RETURNED);
     }
 }
