@@ -89,7 +89,9 @@ static unsigned literal_shape(const char *word, const struct census *census)
 /* Catalogues and gateways add prefixes to a tool's name, and leave its description as it was. */
 static bool is_own_name_shortened(const char *word, const char *tool)
 {
-    size_t word_len = strlen(word), tool_len = tool ? strnlen(tool, SHAPE_LONGEST_WORD) : 0;
+    if (!tool)
+        return false;
+    size_t word_len = strlen(word), tool_len = strnlen(tool, SHAPE_LONGEST_WORD);
     return tool_len >= word_len && strcasecmp(tool + tool_len - word_len, word) == 0;
 }
 
