@@ -4,6 +4,7 @@
 #include "probes/arguments/arguments.h"
 #include "probes/call.h"
 #include "probes/client/session.h"
+#include "proto/base/alloc.h"
 #include "proto/base/strmap.h"
 #include "proto/tools/hints.h"
 
@@ -19,8 +20,14 @@ struct tour {
     struct strmap first_tools;
 };
 
-/* Numbers the call and makes it. Whether it was answered. */
-static bool use(struct tour *tour, struct call call)
+enum answer {
+    ANSWER_NONE,
+    ANSWER_ERROR,
+    ANSWER_SUCCESS,
+};
+
+/* Numbers the call and makes it. */
+static enum answer use(struct tour *tour, struct call call)
 {
     scoped_reply struct reply reply = { 0 };
 
@@ -33,30 +40,72 @@ static bool use(struct tour *tour, struct call call)
         if (reply.outcome != OUTCOME_CLOSED || (fresh && reply.delivered))
             break;
     }
-    return reply.outcome == OUTCOME_ANSWERED;
+    if (reply.outcome != OUTCOME_ANSWERED)
+        return ANSWER_NONE;
+    const cJSON *result = reply_result(&reply);
+    return result && !json_get_bool(result, "isError") ? ANSWER_SUCCESS : ANSWER_ERROR;
 }
 
-static void call_tool(struct tour *tour, const struct listed *tool)
+static bool is_read_only(const struct listed *tool)
 {
-    if (tour->client.plan->mode == PROBE_READONLY &&
-        !hints_of(tool->definition).value[HINT_READ_ONLY])
-        return;
-    if (!session_ready(&tour->client))
-        return;
+    return hints_of(tool->definition).value[HINT_READ_ONLY];
+}
+
+static enum answer call_tool(struct tour *tour, const struct listed *tool)
+{
+    if ((tour->client.plan->mode == PROBE_READONLY && !is_read_only(tool)) ||
+        !session_ready(&tour->client))
+        return ANSWER_NONE;
 
     scoped_json cJSON *arguments = arguments_for_tool(tool->definition, &tour->samples);
-    (void)use(tour, (struct call){ 0, "tools/call", "name", tool, arguments });
+    return use(tour, (struct call){ 0, "tools/call", "name", tool, arguments });
+}
+
+/* NULL if the tool's arguments had no mark to begin with. */
+static cJSON *without_marks(const struct tour *tour, const struct listed *tool)
+{
+    scoped_json cJSON *marked = arguments_for_tool(tool->definition, &tour->samples);
+    scoped_json cJSON *plain = arguments_unmarked(tool->definition, &tour->samples);
+
+    return json_equal(marked, plain) ? NULL : ptr_move(plain);
+}
+
+static void repeat_unmarked(struct tour *tour, const struct listed *tool)
+{
+    scoped_json cJSON *arguments = without_marks(tour, tool);
+
+    if (arguments)
+        (void)use(tour, (struct call){ 0, "tools/call", "name", tool, arguments });
+}
+
+/* Marks differ from tool to tool, so one tool can't find what another has made. A tool that failed
+ * gets a second call without them, after the earlier tools that may have made something. */
+static void retry_without_marks(struct tour *tour, const struct list *tools,
+                                const enum answer *answers)
+{
+    size_t repeated = 0;
+
+    for (size_t i = 0; i < tools->count && !tour->client.given_up; i++) {
+        scoped_json cJSON *arguments =
+            answers[i] == ANSWER_ERROR ? without_marks(tour, &tools->items[i]) : NULL;
+        if (!arguments)
+            continue;
+        for (; repeated < i && !tour->client.given_up; repeated++)
+            if (answers[repeated] == ANSWER_SUCCESS && !is_read_only(&tools->items[repeated]))
+                repeat_unmarked(tour, &tools->items[repeated]);
+        (void)use(tour, (struct call){ 0, "tools/call", "name", &tools->items[i], arguments });
+    }
 }
 
 static bool get_prompt(struct tour *tour, const struct listed *prompt)
 {
     scoped_json cJSON *arguments = arguments_for_prompt(prompt->definition, &tour->samples);
-    return use(tour, (struct call){ 0, "prompts/get", "name", prompt, arguments });
+    return use(tour, (struct call){ 0, "prompts/get", "name", prompt, arguments }) != ANSWER_NONE;
 }
 
 static bool read_resource(struct tour *tour, const struct listed *resource)
 {
-    return use(tour, (struct call){ 0, "resources/read", "uri", resource, NULL });
+    return use(tour, (struct call){ 0, "resources/read", "uri", resource, NULL }) != ANSWER_NONE;
 }
 
 static void fetch_each(struct tour *tour, const struct list *list, const char *what,
@@ -78,11 +127,13 @@ static void fetch_each(struct tour *tour, const struct list *list, const char *w
 static void use_listed(struct tour *tour, const struct listing *listing)
 {
     const struct list *tools = &listing->lists[LIST_TOOLS];
+    scoped_free enum answer *answers = xcalloc(tools->count + 1, sizeof *answers);
 
     for (size_t i = 0; i < tools->count; i++) {
         (void)strmap_add(&tour->first_tools, tools->items[i].name);
-        call_tool(tour, &tools->items[i]);
+        answers[i] = call_tool(tour, &tools->items[i]);
     }
+    retry_without_marks(tour, tools, answers);
     fetch_each(tour, &listing->lists[LIST_PROMPTS], "prompts", get_prompt);
     fetch_each(tour, &listing->lists[LIST_RESOURCES], "resources", read_resource);
     if (listing->lists[LIST_TEMPLATES].count > 0)
@@ -96,7 +147,7 @@ static void call_new_tools(struct tour *tour, const struct listing *listing)
 
     for (size_t i = 0; i < tools->count; i++)
         if (!strmap_has(&tour->first_tools, tools->items[i].name))
-            call_tool(tour, &tools->items[i]);
+            (void)call_tool(tour, &tools->items[i]);
 }
 
 static void note_unfetched(struct evidence_log *log, const struct listing *listing)

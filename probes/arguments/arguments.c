@@ -4,14 +4,15 @@
 
 #define WORK_PER_CALL 4000000
 
-static cJSON *generate(const cJSON *schema, const char *owner, const struct samples *samples)
+static cJSON *generate(const cJSON *schema, const char *owner, mark_place place,
+                       const struct samples *samples)
 {
     struct schema_reader reader = { .root = schema, .work = { WORK_PER_CALL } };
     struct shape shape = { 0 };
     struct slot slot = {
         .reader = &reader,
         .shape = &shape,
-        .purpose = { .owner = owner, .samples = samples, .place = marks_root(owner) },
+        .purpose = { .owner = owner, .samples = samples, .place = place },
     };
     struct pick pick;
 
@@ -23,11 +24,19 @@ static cJSON *generate(const cJSON *schema, const char *owner, const struct samp
 
 cJSON *arguments_for_tool(const cJSON *tool, const struct samples *samples)
 {
-    return generate(json_get(tool, "inputSchema"), json_get_string(tool, "name"), samples);
+    const char *name = json_get_string(tool, "name");
+    return generate(json_get(tool, "inputSchema"), name, marks_root(name), samples);
+}
+
+cJSON *arguments_unmarked(const cJSON *tool, const struct samples *samples)
+{
+    return generate(json_get(tool, "inputSchema"), json_get_string(tool, "name"), MARK_NOWHERE,
+                    samples);
 }
 
 cJSON *arguments_for_prompt(const cJSON *prompt, const struct samples *samples)
 {
+    const char *name = json_get_string(prompt, "name");
     scoped_json cJSON *schema = json_new_object();
     cJSON *required = json_put_array(schema, "required");
 
@@ -35,5 +44,5 @@ cJSON *arguments_for_prompt(const cJSON *prompt, const struct samples *samples)
     json_each(argument, json_get_array(prompt, "arguments"))
         if (json_get_bool(argument, "required"))
             json_put_string(required, NULL, json_get_string(argument, "name"));
-    return generate(schema, json_get_string(prompt, "name"), samples);
+    return generate(schema, name, marks_root(name), samples);
 }

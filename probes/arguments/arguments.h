@@ -12,5 +12,8 @@ struct samples {
 /* Always an object. The definition may be broken in any way. */
 cJSON *arguments_for_tool(const cJSON *tool, const struct samples *samples);
 
+/* The same without marks, so that all free text is one word. */
+cJSON *arguments_unmarked(const cJSON *tool, const struct samples *samples);
+
 /* Strings for a prompt's required arguments. */
 cJSON *arguments_for_prompt(const cJSON *prompt, const struct samples *samples);

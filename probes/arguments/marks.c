@@ -14,6 +14,8 @@ mark_place marks_member(mark_place object, const char *name)
     struct slice rest = slice_of(name, name ? strnlen(name, NAME_BYTES) : 0);
     uint64_t hash = object;
 
+    if (object == MARK_NOWHERE)
+        return MARK_NOWHERE;
     for (uint8_t byte; slice_u8(&rest, &byte);)
         hash = (hash ^ byte) * FNV_PRIME;
     /* Stirred, so that similar names give marks with no piece in common. */
