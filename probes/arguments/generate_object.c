@@ -1,4 +1,5 @@
-/* Objects: the required members, and others only where the schema forces them. */
+/* Objects: the required members, a message's recipient, and others only where the schema forces
+ * them. */
 #include "probes/arguments/generate.h"
 
 #include "proto/base/alloc.h"
@@ -84,6 +85,25 @@ static void add_optional(struct building *building, size_t wanted)
         add_invented_name(building, variant);
 }
 
+/* Only beside marks, so that the call which follows a failure has the required members alone. */
+static void add_recipient(struct building *building)
+{
+    const struct slot *slot = building->slot;
+
+    if (slot->parent || slot->purpose.place == MARK_NOWHERE)
+        return;
+    shape_each(part, &building->shape)
+        json_each(property, json_get_object(part, "properties")) {
+            if (!work_spend(&slot->reader->work, 10))
+                return;
+            if (!cJSON_IsFalse(property) &&
+                values_is_recipient(slot->purpose.owner, property->string)) {
+                add_name(building, property->string);
+                return;
+            }
+        }
+}
+
 /* Whether the member is valid. */
 static bool put_member(const struct building *building, const char *name, cJSON *object)
 {
@@ -115,6 +135,7 @@ static cJSON *build(const struct slot *slot, const struct shape *shape, size_t e
     cJSON *object = json_new_object();
 
     add_required(&building, 0);
+    add_recipient(&building);
     if (building.names.count == 0 && slot->variant > 0)
         extra++;
     add_optional(&building, extra + (building.names.count > least ? building.names.count : least));

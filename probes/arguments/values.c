@@ -222,6 +222,17 @@ bool values_is_free_text(const struct purpose *purpose)
     return str_eq(text_rule(purpose)->text, FREE_TEXT);
 }
 
+bool values_is_recipient(const char *owner, const char *name)
+{
+    scoped_strlist struct strlist words = { 0 };
+
+    split_words(name, &words);
+    return words.count > 0 && is_among(words.items[0], "to recipient") &&
+           (words.count == 1 ||
+            is_among(words.items[1], "email address addresses recipient number phone")) &&
+           mentions(owner, "send forward notify invite compose");
+}
+
 static const struct number_rule *number_rule(const struct purpose *purpose)
 {
     for (size_t i = 0; i < ARRAY_LEN(numbers); i++)

@@ -20,6 +20,9 @@ char *values_text(const struct purpose *purpose, unsigned variant, size_t length
 /* Whether that text is free: any other word would do as well. */
 bool values_is_free_text(const struct purpose *purpose);
 
+/* Whether an optional argument says whom a message is for. Without it the tool sends nothing. */
+bool values_is_recipient(const char *owner, const char *name);
+
 double values_number(const struct purpose *purpose);
 
 /* Whether our own choice should go before the schema's default and examples. */
