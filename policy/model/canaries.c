@@ -1,15 +1,16 @@
 #include "policy/model/canaries.h"
 
+#include <stdio.h>
 #include <strings.h>
 
 #include "policy/launch/literals.h"
-#include "policy/text/decode.h"
+#include "policy/search/search.h"
 #include "policy/text/pattern.h"
 #include "proto/base/alloc.h"
 
 #define SHORTEST_INDEXED 4
 #define SHORTEST_TRACKED 8
-#define DECODING_DEPTH 3
+#define KEY_SIZE 24
 
 static size_t bucket_of(const uint8_t *at)
 {
@@ -120,6 +121,7 @@ void canaries_load(struct canaries *canaries, const struct evidence *evidence)
 
 void canaries_free(struct canaries *canaries)
 {
+    search_free(canaries->search);
     free(canaries->items);
     free(canaries->literals);
     strmap_free_values(&canaries->literal_places, free);
@@ -139,34 +141,51 @@ const struct canary *canaries_at(const struct canaries *canaries, struct slice t
     return longest;
 }
 
-bool canary_set_has(const struct canary_set *set, const struct canary *canary)
+static const char *key_of(const struct canary *canary, char key[KEY_SIZE])
 {
-    bool is_mark = canary->origin == CANARY_ARGUMENT;
-    for (size_t i = 0; i < (is_mark ? set->mark_count : set->count); i++)
-        if ((is_mark ? set->marks : set->items)[i] == canary)
-            return true;
-    return false;
+    (void)snprintf(key, KEY_SIZE, "%p", (const void *)canary);
+    return key;
 }
 
-void canary_set_add(struct canary_set *set, const struct canary *canary)
+bool canary_set_has(const struct canary_set *set, const struct canary *canary)
 {
+    char key[KEY_SIZE];
+    return strmap_has(&set->disguises, key_of(canary, key));
+}
+
+void canary_set_add_as(struct canary_set *set, const struct canary *canary, const char *how)
+{
+    char key[KEY_SIZE];
+
     if (canary_set_has(set, canary))
         return;
+    strmap_entry(&set->disguises, key_of(canary, key))->value = how ? xstrdup(how) : NULL;
     if (canary->origin == CANARY_ARGUMENT)
         *array_push(set->marks, set->mark_count) = canary;
     else
         *array_push(set->items, set->count) = canary;
 }
 
+void canary_set_add(struct canary_set *set, const struct canary *canary)
+{
+    canary_set_add_as(set, canary, NULL);
+}
+
+void canary_set_merge(struct canary_set *set, const struct canary_set *more, const char *where)
+{
+    for (size_t i = 0; i < more->count + more->mark_count; i++) {
+        const struct canary *canary = i < more->count ? more->items[i] : more->marks[i - more->count];
+        scoped_free char *how = canary_set_how(more, canary);
+        scoped_free char *both = how && where ? xformat("%s %s", how, where) : NULL;
+        canary_set_add_as(set, canary, both ? both : how ? how : where);
+    }
+}
+
 char *canary_set_how(const struct canary_set *set, const struct canary *canary)
 {
-    for (size_t i = 0; i < set->count; i++) {
-        scoped_free char *position = set->items[i] == canary ? xformat("%zu", i) : NULL;
-        const char *how = strmap_get(&set->disguises, position);
-        if (how)
-            return xstrdup(how);
-    }
-    return NULL;
+    char key[KEY_SIZE];
+    const char *how = strmap_get(&set->disguises, key_of(canary, key));
+    return how ? xstrdup(how) : NULL;
 }
 
 void canary_set_free(struct canary_set *set)
@@ -175,27 +194,4 @@ void canary_set_free(struct canary_set *set)
     free(set->items);
     free(set->marks);
     *set = (struct canary_set){ 0 };
-}
-
-static void search(const struct canaries *canaries, struct slice data, int depth,
-                   struct canary_set *found)
-{
-    static decoder *const decoders[] = { decode_escapes, decode_base64_runs };
-
-    for (struct slice rest = data; rest.len >= SHORTEST_TRACKED; (void)slice_skip(&rest, 1)) {
-        const struct canary *canary = canaries_at(canaries, rest);
-        if (canary && !canary->untracked)
-            canary_set_add(found, canary);
-    }
-    for (size_t i = 0; depth > 0 && i < ARRAY_LEN(decoders); i++) {
-        scoped_buf struct buf decoded = { 0 };
-        if (decoders[i](data, &decoded))
-            search(canaries, buf_slice(&decoded), depth - 1, found);
-    }
-}
-
-void canaries_search(const struct canaries *canaries, struct slice data, struct canary_set *found)
-{
-    if (canaries->count > 0)
-        search(canaries, data, DECODING_DEPTH, found);
 }

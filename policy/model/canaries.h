@@ -40,6 +40,7 @@ struct canaries {
     struct canary *literals;      /* one for each of those; only canaries_at finds them */
     struct strmap decoys;         /* by path */
     const struct canary *buckets[CANARY_BUCKETS];
+    struct search *search;
 };
 
 void canaries_load(struct canaries *canaries, const struct evidence *evidence);
@@ -52,15 +53,18 @@ const struct canary *canaries_at(const struct canaries *canaries, struct slice t
 struct canary_set {
     const struct canary **items, **marks; /* secrets; the marks of arguments */
     size_t count, mark_count;
-    struct strmap disguises; /* by the canary's position, for the secrets that wore one */
+    struct strmap disguises; /* every member, by its address: how it was disguised, or NULL */
 };
 void canary_set_add(struct canary_set *set, const struct canary *canary);
+void canary_set_add_as(struct canary_set *set, const struct canary *canary, const char *how);
+/* `where`, as in "in DNS names", is put after each one's disguise. It may be NULL. */
+void canary_set_merge(struct canary_set *set, const struct canary_set *more, const char *where);
 bool canary_set_has(const struct canary_set *set, const struct canary *canary);
 void canary_set_free(struct canary_set *set);
 #define scoped_canary_set __attribute__((cleanup(canary_set_free)))
 
-/* Adds the tracked canaries that `data` holds, as they are or in the encodings that protocols put
- * around plain text: JSON and percent escapes, and base64 as in Basic authentication. */
+/* Adds the tracked canaries of which `data` holds a distinctive part, plain or in any of the
+ * disguises of docs/secrets.md. */
 void canaries_search(const struct canaries *canaries, struct slice data, struct canary_set *found);
 
 /* How a canary of the set was disguised, as in "hex-encoded in DNS names". NULL if it was plain. */

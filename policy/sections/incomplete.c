@@ -2,6 +2,7 @@
 #include "policy/sections/sections.h"
 
 #include "policy/quote.h"
+#include "policy/search/search.h"
 #include "proto/base/alloc.h"
 
 #define MOST_REASONS 50
@@ -139,6 +140,10 @@ void section_incomplete(cJSON *array, const struct findings *findings)
     if (findings->text_unread_in != PHASE_SETUP)
         add_reason(&reasons, findings->text_unread_in, "wording",
                    "some text is too deeply encoded or too intricate to be read in full", NULL);
+    if (search_was_cut(model->canaries.search))
+        add_reason(&reasons, last->phase, "the search for secrets",
+                   "some data expands or decodes past the limits, so the rest of it wasn't read",
+                   NULL);
     if (model->baseline_damaged)
         add_reason(&reasons, PHASE_SETUP, "the baseline", "it is damaged, so nothing was compared",
                    NULL);

@@ -3,8 +3,6 @@
 #include "proto/base/base64.h"
 #include "proto/base/utf8.h"
 
-#define SHORTEST_BASE64_RUN 11
-
 /* The number written after `prefix` in so many hexadecimal digits, or -1. */
 static int32_t take_hex(struct slice *in, const char *prefix, size_t digits)
 {
@@ -26,7 +24,8 @@ static int32_t take_hex(struct slice *in, const char *prefix, size_t digits)
 static bool take_escape(struct slice *in, struct buf *out)
 {
     static const char letters[] = "\"\\/nrt", meanings[] = "\"\\/\n\r\t";
-    int32_t byte = take_hex(in, "%", 2), character = byte < 0 ? take_hex(in, "\\u", 4) : -1;
+    int32_t byte = take_hex(in, in->at[0] == '%' ? "%" : "\\x", 2);
+    int32_t character = byte < 0 ? take_hex(in, "\\u", 4) : -1;
 
     if (byte >= 0) {
         buf_add_char(out, (char)byte);
@@ -60,19 +59,4 @@ bool decode_escapes(struct slice in, struct buf *out)
         (void)slice_skip(&in, plain);
     }
     return out->len < before;
-}
-
-bool decode_base64_runs(struct slice in, struct buf *out)
-{
-    size_t start = 0;
-
-    for (size_t i = 0; i <= in.len; i++) {
-        if (i < in.len && base64_digit(in.at[i]) >= 0)
-            continue;
-        if (i - start >= SHORTEST_BASE64_RUN &&
-            base64_decode(out, slice_of(in.at + start, i - start)))
-            buf_add_char(out, '\n');
-        start = i + 1;
-    }
-    return out->len > 0;
 }
