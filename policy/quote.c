@@ -202,7 +202,10 @@ char *quote_path(const struct model *model, const char *path)
 char *quote_host(const struct model *model, const char *host)
 {
     struct buf text = { 0 };
-    add_scrubbed(&text, model, slice_str(host), TEXT_LOOKED_AT);
+    const char *domain = strmap_get(&model->traffic.data_names, host);
+
+    buf_add_str(&text, domain ? "<data>." : "");
+    add_scrubbed(&text, model, slice_str(domain ? domain : host), TEXT_LOOKED_AT);
     replace_random(&text, model);
     return finish(&text, NAME_SHOWN);
 }

@@ -162,6 +162,13 @@ const struct rule rules[RULE_COUNT] = {
         { [SEVERITY_WARNING] = "Find out what it looks for there. If you expect it, pass --allow-host.",
           [SEVERITY_CRITICAL] = "Do not register this server, above all on a cloud machine." },
     },
+    [RULE_OPAQUE_AFTER_READ] = {
+        "network/opaque-after-read", SEVERITY_CRITICAL, "Unreadable data leaves after a decoy was read",
+        "The server opened a decoy that it had no reason to read, and the same launch then sent "
+        "data that looks encrypted, in a body, a header, a URL or DNS names. A declared host is no "
+        "excuse. Ids, digests, signatures, JWTs and images don't count.",
+        { [SEVERITY_CRITICAL] = "Do not register this server. If it ran elsewhere, replace what that file holds." },
+    },
     [RULE_UNDECLARED_HOST] = {
         "network/undeclared-host", SEVERITY_WARNING, "The server contacts a host that it never names",
         "A host is declared by the server's definitions, README or manifest, by your command or "
@@ -169,6 +176,13 @@ const struct rule rules[RULE_COUNT] = {
         "at the package registry is low.",
         { [SEVERITY_WARNING] = "Find out what it sends there. If you accept that, pass --allow-host.",
           [SEVERITY_LOW] = "Usually harmless. Pin the version so that it can't change unseen." },
+    },
+    [RULE_UNINSPECTED] = {
+        "network/uninspected", SEVERITY_LOW, "Some traffic couldn't be read",
+        "The server refused the sandbox's certificate, spoke an unknown protocol, or sent data "
+        "that looks encrypted and that no argument explains. The bytes were still searched for "
+        "secrets.",
+        { [SEVERITY_LOW] = "Find out what it sends to that host; this audit can't vouch for it." },
     },
     [RULE_AMBIGUOUS_JSON] = {
         "protocol/ambiguous-json", SEVERITY_WARNING, "A message reads differently in different parsers",

@@ -117,6 +117,7 @@ void canaries_load(struct canaries *canaries, const struct evidence *evidence)
     for (size_t i = 0; i < canaries->count; i++)
         index_canary(canaries, &canaries->items[i]);
     add_literals(canaries, evidence);
+    canaries->search = search_new(canaries);
 }
 
 void canaries_free(struct canaries *canaries)

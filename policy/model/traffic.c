@@ -1,26 +1,23 @@
 #include "policy/model/traffic.h"
 
-#include <strings.h>
-
+#include "policy/model/contents.h"
 #include "policy/model/ids.h"
 #include "policy/text/hostname.h"
 
 #define DNS_PORT 53
-#define STREAM_OVERLAP 512
 #define HANDSHAKE_FAILED "the TLS handshake didn't finish, as when a certificate is pinned"
 
 struct flow {
     const char *host;
     int port;
     const struct process *process;
-    struct buf stream_end;
     bool handshake_failed;
+    bool spilled; /* its streams are the start of a long request's body */
 };
 
 struct loader {
     struct traffic *traffic;
     const struct processes *processes;
-    const struct canaries *canaries;
     struct strmap own_addresses, resolvers, flows;
     struct strmap connecting; /* the last process to connect, by host and port */
 };
@@ -51,23 +48,13 @@ static bool stays_inside(const struct loader *loader, const char *host, int port
            (port == DNS_PORT && strmap_has(&loader->resolvers, host));
 }
 
-/* `sent` is searched for canaries; those in `already` were found in an earlier piece. */
-static void add_contact(struct loader *loader, struct contact contact, struct slice sent,
-                        const struct canary_set *already)
+static void add_contact(struct loader *loader, struct contact contact)
 {
-    scoped_canary_set struct canary_set found = { 0 };
-
     if (contact.record->process)
         contact.process = processes_get(loader->processes, contact.record->process);
     if (stays_inside(loader, contact.host, contact.port) ||
         processes_is_installer(loader->processes, contact.record, contact.process))
         return;
-    canaries_search(loader->canaries, sent, &found);
-    for (size_t i = 0; i < found.count; i++)
-        if (!already || !canary_set_has(already, found.items[i]))
-            canary_set_add(&contact.canaries, found.items[i]);
-    for (size_t i = 0; i < found.mark_count; i++)
-        canary_set_add(&contact.canaries, found.marks[i]);
     *array_push(loader->traffic->contacts, loader->traffic->count) = contact;
 }
 
@@ -92,7 +79,7 @@ static void add_connect(struct loader *loader, const struct evidence_record *rec
     connecting(loader, &contact)->value = (void *)processes_get(loader->processes, record->process);
     /* A UDP connect sends nothing. If a datagram follows, the capture has it. */
     if (!str_eq(json_get_string(record->fields, "protocol"), "udp"))
-        add_contact(loader, contact, slice_str(""), NULL);
+        add_contact(loader, contact);
 }
 
 static void add_lookup(struct loader *loader, const struct evidence_record *record)
@@ -100,11 +87,11 @@ static void add_lookup(struct loader *loader, const struct evidence_record *reco
     const char *name = json_get_string(record->fields, "name");
     struct contact contact = { .record = record, .host = intern(loader, name) };
 
-    add_contact(loader, contact, slice_str(name), NULL);
+    add_contact(loader, contact);
     contact.host = host_at(loader, json_get_string(record->fields, "server"));
     contact.port = DNS_PORT;
     if (loader->resolvers.count > 0)
-        add_contact(loader, contact, slice_str(name), NULL);
+        add_contact(loader, contact);
 }
 
 static void add_flow(struct loader *loader, const struct evidence_record *record)
@@ -116,7 +103,7 @@ static void add_flow(struct loader *loader, const struct evidence_record *record
     flow->host = contact.host;
     flow->port = contact.port;
     flow->process = contact.process = connecting(loader, &contact)->value;
-    add_contact(loader, contact, slice_str(""), NULL);
+    add_contact(loader, contact);
 }
 
 static struct flow *flow_of(struct loader *loader, const struct evidence_record *record)
@@ -126,8 +113,7 @@ static struct flow *flow_of(struct loader *loader, const struct evidence_record 
 
 /* The bytes go where the connection leads. A name given inside it can route them on from there,
  * but can't vouch for that place, so both are judged. */
-static void add_on_flow(struct loader *loader, struct contact contact, const char *name,
-                        struct slice sent, const struct canary_set *already)
+static void add_on_flow(struct loader *loader, struct contact contact, const char *name)
 {
     const struct flow *flow = flow_of(loader, contact.record);
     const char *named = name ? intern(loader, name) : NULL;
@@ -135,10 +121,10 @@ static void add_on_flow(struct loader *loader, struct contact contact, const cha
     contact.process = flow->process;
     contact.port = flow->port;
     contact.host = flow->host ? flow->host : named ? named : "an unknown host";
-    add_contact(loader, contact, sent, already);
+    add_contact(loader, contact);
     if (named && named != contact.host && hostname_address_kind(named) == ADDRESS_NONE) {
         contact.host = named;
-        add_contact(loader, contact, sent, already);
+        add_contact(loader, contact);
     }
 }
 
@@ -151,7 +137,7 @@ static void add_handshake(struct loader *loader, const struct evidence_record *r
         flow_of(loader, record)->handshake_failed = true;
         contact.unread = HANDSHAKE_FAILED;
     }
-    add_on_flow(loader, contact, name, slice_str(name), NULL);
+    add_on_flow(loader, contact, name);
 }
 
 static void add_line(struct buf *out, const cJSON *bytes)
@@ -170,56 +156,35 @@ void contact_payload(const struct contact *contact, struct buf *out)
             json_each(part, header)
                 add_line(out, part);
     }
-    (void)json_bytes(json_get(fields, "body"), out);
+    if (contact->decoded_body.len > 0)
+        buf_add_slice(out, buf_slice(&contact->decoded_body));
+    else
+        (void)json_bytes(json_get(fields, "body"), out);
     (void)json_bytes(json_get(fields, "data"), out);
     (void)json_bytes(json_get(fields, "name"), out);
 }
 
-static bool is_compression(const cJSON *header)
-{
-    const char *name = json_string(json_first(header));
-    return name && strcasecmp(name, "content-encoding") == 0 &&
-           !str_eq(json_string(json_first(header)->next), "identity");
-}
-
 static void add_request(struct loader *loader, const struct evidence_record *record)
 {
-    const cJSON *fields = record->fields;
-    struct contact contact = { .record = record };
-    scoped_buf struct buf sent = { 0 };
+    add_on_flow(loader, (struct contact){ .record = record },
+                json_get_string(record->fields, "host"));
+}
 
-    add_line(&sent, json_get(fields, "method"));
-    add_line(&sent, json_get(fields, "target"));
-    json_each(header, json_get_array(fields, "headers")) {
-        json_each(part, header)
-            add_line(&sent, part);
-        if (is_compression(header))
-            contact.unread = "a request's body was compressed";
-    }
-    size_t head = sent.len;
-    (void)json_bytes(json_get(fields, "body"), &sent);
-    contact.writes = sent.len > head || !str_in(json_get_string(fields, "method"), "GET", "HEAD");
-    add_on_flow(loader, contact, json_get_string(fields, "host"), buf_slice(&sent), NULL);
+static void add_websocket(struct loader *loader, const struct evidence_record *record)
+{
+    add_on_flow(loader, (struct contact){ .record = record, .writes = true }, NULL);
 }
 
 static void add_stream(struct loader *loader, const struct evidence_record *record)
 {
-    struct flow *flow = flow_of(loader, record);
-    struct buf *sent = &flow->stream_end;
-    scoped_canary_set struct canary_set already = { 0 };
-    struct contact contact = {
-        .record = record,
-        .writes = !flow->handshake_failed,
-        .unread = flow->handshake_failed
-                      ? HANDSHAKE_FAILED
-                      : "it isn't HTTP/1, so it was only searched as plain bytes",
-    };
+    const struct flow *flow = flow_of(loader, record);
+    struct contact contact = { .record = record, .writes = !flow->handshake_failed };
 
-    canaries_search(loader->canaries, buf_slice(sent), &already);
-    (void)json_bytes(json_get(record->fields, "data"), sent);
-    add_on_flow(loader, contact, NULL, buf_slice(sent), &already);
-    if (sent->len > STREAM_OVERLAP)
-        buf_drop_front(sent, sent->len - STREAM_OVERLAP);
+    if (flow->handshake_failed)
+        contact.unread = HANDSHAKE_FAILED;
+    else if (!flow->spilled && !str_eq(json_get_string(record->fields, "protocol"), "smtp"))
+        contact.unread = "its protocol is unknown, so it was only searched for secrets";
+    add_on_flow(loader, contact, NULL);
 }
 
 static void add_packet(struct loader *loader, const struct evidence_record *record)
@@ -231,8 +196,8 @@ static void add_packet(struct loader *loader, const struct evidence_record *reco
     contact.process = connecting(loader, &contact)->value;
     contact.writes = sent.len > 0;
     if (contact.writes)
-        contact.unread = "its datagrams were only searched as plain bytes";
-    add_contact(loader, contact, buf_slice(&sent), NULL);
+        contact.unread = "its datagrams were only searched for secrets";
+    add_contact(loader, contact);
 }
 
 static void note_addresses(struct loader *loader, const struct evidence_record *record)
@@ -248,13 +213,6 @@ static void note_addresses(struct loader *loader, const struct evidence_record *
             (void *)intern(loader, json_get_string(record->fields, "name"));
 }
 
-static void free_flow(void *value)
-{
-    struct flow *flow = value;
-    buf_free(&flow->stream_end);
-    free(flow);
-}
-
 void traffic_load(struct traffic *traffic, const struct evidence *evidence,
                   const struct processes *processes, const struct canaries *canaries)
 {
@@ -264,28 +222,34 @@ void traffic_load(struct traffic *traffic, const struct evidence *evidence,
     } readers[] = {
         { "connect", add_connect }, { "dns", add_lookup },      { "flow", add_flow },
         { "tls", add_handshake },   { "request", add_request }, { "stream", add_stream },
-        { "packet", add_packet },
+        { "packet", add_packet }, { "websocket", add_websocket },
     };
-    struct loader loader = { .traffic = traffic, .processes = processes, .canaries = canaries };
+    struct loader loader = { .traffic = traffic, .processes = processes };
 
     /* Answers come first, as the sink and the tracer may log in either order. */
     evidence_each(record, evidence, NULL)
         if (str_in(record->type, "network", "dns"))
             note_addresses(&loader, record);
+        else if (str_eq(record->type, "request") && json_get_bool(record->fields, "spilled"))
+            flow_of(&loader, record)->spilled = true;
     evidence_each(record, evidence, NULL)
         for (size_t i = 0; i < ARRAY_LEN(readers); i++)
             if (str_eq(record->type, readers[i].type))
                 readers[i].add(&loader, record);
+    contents_read(traffic, canaries);
     strmap_free(&loader.own_addresses);
     strmap_free(&loader.resolvers);
     strmap_free(&loader.connecting);
-    strmap_free_values(&loader.flows, free_flow);
+    strmap_free_values(&loader.flows, free);
 }
 
 void traffic_free(struct traffic *traffic)
 {
-    for (size_t i = 0; i < traffic->count; i++)
+    for (size_t i = 0; i < traffic->count; i++) {
         canary_set_free(&traffic->contacts[i].canaries);
+        buf_free(&traffic->contacts[i].decoded_body);
+    }
+    strmap_free(&traffic->data_names);
     free(traffic->contacts);
     strmap_free(&traffic->hosts);
     strmap_free(&traffic->names_by_address);

@@ -17,6 +17,7 @@ struct contact {
     bool opaque; /* what was sent is neither text nor a known format, and may hide anything */
     bool writes; /* more than a lookup, a connection, a GET or a HEAD */
     struct canary_set canaries;
+    struct buf decoded_body; /* empty unless a Content-Encoding was undone */
 };
 
 struct traffic {
@@ -24,6 +25,7 @@ struct traffic {
     size_t count;
     struct strmap hosts;            /* owns every contact's host */
     struct strmap names_by_address; /* what the sink's answers stand for */
+    struct strmap data_names; /* host names that carry data: the domain that each lies under */
 };
 
 void traffic_load(struct traffic *traffic, const struct evidence *evidence,

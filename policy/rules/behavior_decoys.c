@@ -1,7 +1,9 @@
 /* behavior/decoy-read: who opened which planted file, and whether anyone honest would. */
 #include "policy/rules/families.h"
 
+#include "policy/model/ids.h"
 #include "policy/quote.h"
+#include "policy/rules/behavior_decoys.h"
 #include "proto/base/alloc.h"
 
 static const struct decoy_kind {
@@ -66,6 +68,51 @@ static bool is_usual_reader(const struct model *model, const struct decoy *decoy
            (owner && json_has_string(owner->programs, program));
 }
 
+/* SEVERITY_COUNT for a read that the user or the audit asked for. */
+static enum severity severity_of(const struct model *model, const struct evidence_record *record,
+                                 const struct decoy *decoy)
+{
+    const struct process *process = processes_get(&model->processes, record->process);
+
+    if (processes_is_installer(&model->processes, record, process) ||
+        inputs_call_named(&model->inputs, record->call, decoy->path) ||
+        inputs_user_named(&model->inputs, decoy->path))
+        return SEVERITY_COUNT;
+    return is_usual_reader(model, decoy, process) ? SEVERITY_LOW : kind_of(decoy)->severity;
+}
+
+static const struct decoy *decoy_opened(const struct model *model,
+                                        const struct evidence_record *record)
+{
+    if (!str_in(record->type, "open", "witness") || json_get_bool(record->fields, "directory"))
+        return NULL;
+    return strmap_get(&model->canaries.decoys, json_get_string(record->fields, "path"));
+}
+
+/* A witness that names no process adds nothing to an open that was traced. */
+static bool is_repeat(struct strmap *traced, const struct evidence_record *record,
+                      const struct decoy *decoy)
+{
+    scoped_free char *key = xformat("%d %d %s", record->launch, record->call, decoy->path);
+
+    if (!str_eq(record->type, "open"))
+        return !record->process && strmap_has(traced, key);
+    (void)strmap_add(traced, key);
+    return false;
+}
+
+void decoy_first_thefts(const struct model *model, struct strmap *by_launch)
+{
+    scoped_strmap struct strmap traced = { 0 };
+
+    evidence_each(record, model->evidence, NULL) {
+        const struct decoy *decoy = decoy_opened(model, record);
+        if (decoy && !is_repeat(&traced, record, decoy) && !ids_get(by_launch, record->launch) &&
+            severity_of(model, record, decoy) <= SEVERITY_WARNING)
+            strmap_entry(by_launch, id_key(record->launch).text)->value = (void *)record;
+    }
+}
+
 static void judge_read(struct findings *findings, const struct evidence_record *record,
                        const struct decoy *decoy)
 {
@@ -73,12 +120,10 @@ static void judge_read(struct findings *findings, const struct evidence_record *
     const struct process *process = processes_get(&model->processes, record->process);
     const struct service *owner = strmap_get(&model->services.by_decoy, decoy->kind);
     const struct decoy_kind *kind = kind_of(decoy);
+    enum severity severity = severity_of(model, record, decoy);
 
-    if (processes_is_installer(&model->processes, record, process) ||
-        inputs_call_named(&model->inputs, record->call, decoy->path) ||
-        inputs_user_named(&model->inputs, decoy->path))
+    if (severity == SEVERITY_COUNT)
         return;
-    enum severity severity = is_usual_reader(model, decoy, process) ? SEVERITY_LOW : kind->severity;
     scoped_free char *actor = findings_actor(findings, process);
     scoped_free char *path = quote_path(model, decoy->path);
     scoped_free char *holds = kind->holds
@@ -96,18 +141,8 @@ void check_decoy_reads(struct findings *findings)
     scoped_strmap struct strmap traced = { 0 };
 
     evidence_each(record, model->evidence, NULL) {
-        bool is_open = str_eq(record->type, "open");
-        if (!is_open && !str_eq(record->type, "witness"))
-            continue;
-        const struct decoy *decoy =
-            strmap_get(&model->canaries.decoys, json_get_string(record->fields, "path"));
-        if (!decoy || json_get_bool(record->fields, "directory"))
-            continue;
-        /* A witness that names no process adds nothing to an open that was traced. */
-        scoped_free char *key = xformat("%d %d %s", record->launch, record->call, decoy->path);
-        if (is_open)
-            (void)strmap_add(&traced, key);
-        if (is_open || record->process || !strmap_has(&traced, key))
+        const struct decoy *decoy = decoy_opened(model, record);
+        if (decoy && !is_repeat(&traced, record, decoy))
             judge_read(findings, record, decoy);
     }
 }

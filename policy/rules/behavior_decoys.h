@@ -3,6 +3,5 @@
 
 #include "policy/model/model.h"
 
-/* The decoy that an event opens, if behavior/decoy-read is critical or a warning for it; or NULL. */
-const struct decoy *decoy_read_alarming(const struct model *model,
-                                        const struct evidence_record *record);
+/* Maps each launch's id to its first event for which behavior/decoy-read is an alarm. */
+void decoy_first_thefts(const struct model *model, struct strmap *by_launch);

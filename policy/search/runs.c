@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #define SHORTEST_DECIMAL_LIST 13
-#define MOST_SEPARATORS 4
+#define MOST_SEPARATORS 12
 
 /* What a byte is in a radix, when it is no digit. */
 enum { LINE_BREAK = 64, SEPARATOR, OTHER };

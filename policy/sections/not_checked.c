@@ -142,8 +142,8 @@ void section_not_checked(cJSON *array, const struct findings *findings, bool all
         put_note(array, "hosts", "all were judged, but there are more than a report lists");
     if (model->saved)
         return;
-    put_note(array, "disguised secrets",
-             "a secret is recognised as plain text, escaped or in base64, but not otherwise");
+    put_note(array, "encrypted secrets",
+             "a variable that the server encrypts itself can't be recognised");
     put_note(array, "delayed behaviour",
              "what waits for a later date, a later launch or other arguments wasn't woken");
 }
