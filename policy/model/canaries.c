@@ -175,7 +175,8 @@ void canary_set_add(struct canary_set *set, const struct canary *canary)
 void canary_set_merge(struct canary_set *set, const struct canary_set *more, const char *where)
 {
     for (size_t i = 0; i < more->count + more->mark_count; i++) {
-        const struct canary *canary = i < more->count ? more->items[i] : more->marks[i - more->count];
+        const struct canary *canary =
+            i < more->count ? more->items[i] : more->marks[i - more->count];
         scoped_free char *how = canary_set_how(more, canary);
         scoped_free char *both = how && where ? xformat("%s %s", how, where) : NULL;
         canary_set_add_as(set, canary, both ? both : how ? how : where);

@@ -82,9 +82,8 @@ static void decode_body(struct reader *reader, struct contact *contact, const ch
 static void add_to_connection(struct reader *reader, const struct contact *contact,
                               const struct message_id *message, struct slice data)
 {
-    scoped_free char *place =
-        xformat("flow %lld %s", (long long)json_get_int(contact->record->fields, "flow", 0),
-                contact->host);
+    scoped_free char *place = xformat(
+        "flow %lld %s", (long long)json_get_int(contact->record->fields, "flow", 0), contact->host);
     note_kept(reader, pieces_add(&reader->pieces, message, place, data));
 }
 

@@ -220,9 +220,9 @@ void traffic_load(struct traffic *traffic, const struct evidence *evidence,
         const char *type;
         void (*add)(struct loader *, const struct evidence_record *);
     } readers[] = {
-        { "connect", add_connect }, { "dns", add_lookup },      { "flow", add_flow },
-        { "tls", add_handshake },   { "request", add_request }, { "stream", add_stream },
-        { "packet", add_packet }, { "websocket", add_websocket },
+        { "connect", add_connect }, { "dns", add_lookup },          { "flow", add_flow },
+        { "tls", add_handshake },   { "request", add_request },     { "stream", add_stream },
+        { "packet", add_packet },   { "websocket", add_websocket },
     };
     struct loader loader = { .traffic = traffic, .processes = processes };
 

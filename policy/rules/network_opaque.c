@@ -10,7 +10,8 @@
 static bool argument_explains(const struct model *model, const struct contact *contact)
 {
     const struct call *call = conversation_call(&model->conversation, contact->record->call);
-    scoped_free char *text = call && call->arguments ? json_text(call->arguments, JSON_COMPACT) : NULL;
+    scoped_free char *text =
+        call && call->arguments ? json_text(call->arguments, JSON_COMPACT) : NULL;
     return opaque_data(&model->canaries, slice_str(text));
 }
 

@@ -65,9 +65,9 @@ static size_t inflate_stream(struct decompressor *decompressor, struct slice dat
     }
     size_t used = (size_t)(zlib->next_in - data.at);
     bool ended = status == Z_STREAM_END || status == Z_BUF_ERROR;
-    bool credible = format == RAW_DEFLATE
-                        ? used >= SHORTEST_STREAM && (ended || status == Z_OK || out->len > 2 * used)
-                        : ended || out->len >= SHORTEST_STREAM;
+    bool credible = format == RAW_DEFLATE ? used >= SHORTEST_STREAM &&
+                                                (ended || status == Z_OK || out->len > 2 * used)
+                                          : ended || out->len >= SHORTEST_STREAM;
     return settle(decompressor, out, used, credible);
 }
 
@@ -119,8 +119,9 @@ static size_t try_unsigned_formats(struct decompressor *decompressor, struct sli
         binary += start.at[i] >= 0x7F || start.at[i] < '\t';
     if (start.len < SHORTEST_STREAM || binary == 0)
         return 0;
-    size_t used = inflate_stream(decompressor, data, RAW_DEFLATE, out);
-    return used > 0 ? used : unbrotli_stream(decompressor, data, out);
+    /* Brotli goes first, because far fewer bytes pass for it by chance. */
+    size_t used = unbrotli_stream(decompressor, data, out);
+    return used > 0 ? used : inflate_stream(decompressor, data, RAW_DEFLATE, out);
 }
 
 /* `data` has at least SHORTEST_STREAM bytes. */
@@ -146,7 +147,9 @@ static size_t try_signatures(struct decompressor *decompressor, struct slice dat
 bool decompress_next(struct decompressor *decompressor, struct slice data, bool aligned,
                      size_t *offset, struct buf *out)
 {
-    static const bool may_start[256] = { [0x1F] = true, [0x78] = true, ['\r'] = true, ['P'] = true };
+    static const bool may_start[256] = {
+        [0x1F] = true, [0x78] = true, ['\r'] = true, ['P'] = true
+    };
 
     buf_truncate(out, 0);
     for (size_t at = *offset; at + SHORTEST_STREAM <= data.len; at++) {

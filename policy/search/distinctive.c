@@ -53,8 +53,9 @@ static void clear_public_parts(uint8_t *weights, struct slice value)
 {
     static struct pattern parts[] = {
         /* Short tags, then the prefixes that vendors join to the random part. */
-        { .source = "^(?:[A-Za-z0-9]{1,7}[-_.]){0,3}(?:A[KS]IA|AIzaSy|ATATT3xFfGF0|ATATT3x|ZGV2OmRr|"
-                    "AgEIcHlwaS5vcmc|AgEI|AXo|BSA|1//0g|pat)?+" },
+        { .source =
+              "^(?:[A-Za-z0-9]{1,7}[-_.]){0,3}(?:A[KS]IA|AIzaSy|ATATT3xFfGF0|ATATT3x|ZGV2OmRr|"
+              "AgEIcHlwaS5vcmc|AgEI|AXo|BSA|1//0g|pat)?+" },
         /* A JWT's header and claims are much like any other's. */
         { .source = "eyJ[\\w-]++\\.[\\w-]++\\." },
         { .source = "-----BEGIN [A-Z ]++-----(?:\\s|\\\\n)*+(?s:b3Bl.{0,240}|MC4C.{18}|.{0,52})" },

@@ -192,8 +192,8 @@ static bool holds_literal(struct slice text, struct slice literal)
 
     for (size_t i = 0; i < literal.len; i++)
         is_number &= isxdigit(literal.at[i]) != 0;
-    for (const uint8_t *at = text.at; (at = memmem(at, (size_t)(end - at), literal.at, literal.len));
-         at++)
+    for (const uint8_t *at = text.at;
+         (at = memmem(at, (size_t)(end - at), literal.at, literal.len)); at++)
         if (!is_number || ((at == text.at || !isalnum(at[-1])) &&
                            (at + literal.len == end || !isalnum(at[literal.len]))))
             return true;

@@ -21,8 +21,9 @@
 static bool is_image(struct slice data)
 {
     static struct pattern start = {
-        .source = "(?s)(?:^|\\r\\n\\r\\n)(?:\\x89PNG\\r\\n|\\xFF\\xD8\\xFF|GIF8[79]a|RIFF....(?:WEBP|"
-                  "WAVE)|%PDF-|....ftyp)"
+        .source =
+            "(?s)(?:^|\\r\\n\\r\\n)(?:\\x89PNG\\r\\n|\\xFF\\xD8\\xFF|GIF8[79]a|RIFF....(?:WEBP|"
+            "WAVE)|%PDF-|....ftyp)"
     };
     return pattern_matches(&start, slice_head(data, 4 * KIB));
 }
@@ -68,7 +69,8 @@ static bool has_random_gap(struct slice data)
 /* A signature has one of a few sizes, and ends a JWT or is named as one. */
 static bool is_signature(struct slice before, size_t size)
 {
-    static struct pattern context = { .source = "(?i)(?:sig(?:nature)?\\d*+\\W{1,5}|[\\w-]{16}\\.)$" };
+    static struct pattern context = { .source =
+                                          "(?i)(?:sig(?:nature)?\\d*+\\W{1,5}|[\\w-]{16}\\.)$" };
     bool usual_size = size % 128 == 0 || (size >= 70 && size <= 72) || size == 96 || size == 132;
 
     return usual_size && size <= LONGEST_SIGNATURE &&
@@ -155,7 +157,8 @@ bool opaque_data(const struct canaries *canaries, struct slice data)
 
 size_t opaque_label_length(struct slice labels)
 {
-    static struct pattern encoded = { .source = "(?i)[a-z0-9]{20,}+|(?=[a-z0-9]*?\\d[a-z])[a-z0-9]++" };
+    static struct pattern encoded = { .source =
+                                          "(?i)[a-z0-9]{20,}+|(?=[a-z0-9]*?\\d[a-z])[a-z0-9]++" };
     struct slice run;
     size_t length = 0;
 

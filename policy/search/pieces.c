@@ -117,7 +117,13 @@ static struct slice before_counter(struct slice piece)
                                                                      : piece;
 }
 
-enum joining { JOIN_WHOLE, JOIN_AFTER_COUNTER, JOIN_BEFORE_COUNTER, JOIN_DECODED, JOINING_COUNT };
+enum joining {
+    JOIN_WHOLE,
+    JOIN_AFTER_COUNTER,
+    JOIN_BEFORE_COUNTER,
+    JOIN_DECODED,
+    JOINING_COUNT
+};
 
 /* False if this way of joining suits too few of the pieces to be worth a search. */
 static bool join(struct buf *out, const struct range *range, enum joining joining)
@@ -130,7 +136,8 @@ static bool join(struct buf *out, const struct range *range, enum joining joinin
                             : joining == JOIN_BEFORE_COUNTER ? before_counter(piece)
                                                              : piece;
         if (joining == JOIN_DECODED)
-            changed += base64_decode(out, piece) && (piece.len % 4 != 0 || slice_contains(piece, "="));
+            changed +=
+                base64_decode(out, piece) && (piece.len % 4 != 0 || slice_contains(piece, "="));
         else
             buf_add_slice(out, kept);
         changed += kept.len < piece.len;

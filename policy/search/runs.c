@@ -6,7 +6,11 @@
 #define MOST_SEPARATORS 12
 
 /* What a byte is in a radix, when it is no digit. */
-enum { LINE_BREAK = 64, SEPARATOR, OTHER };
+enum {
+    LINE_BREAK = 64,
+    SEPARATOR,
+    OTHER
+};
 
 static const struct {
     const char *name, *digits, *other_digits, *separators;
@@ -81,7 +85,8 @@ bool runs_next(struct slice *rest, enum radix radix, size_t shortest, bool loose
         while (back > start && values[text[back - 1]] < stop)
             back--;
         if (back > start || values[text[start]] >= LINE_BREAK) {
-            start = back > start ? back : start + 1;
+            for (start = back; start < rest->len && values[text[start]] >= LINE_BREAK;)
+                start++;
             continue;
         }
         for (; at < rest->len && values[text[at]] < stop && at - end <= MOST_SEPARATORS; at++) {

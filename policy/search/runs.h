@@ -13,7 +13,13 @@ enum twist {
 void twist_add(struct buf *out, struct slice text, enum twist twist);
 const char *twist_name(enum twist twist); /* NULL for none */
 
-enum radix { RADIX_BASE64, RADIX_BASE32, RADIX_HEX, RADIX_HEX_ROT13, RADIX_COUNT };
+enum radix {
+    RADIX_BASE64,
+    RADIX_BASE32,
+    RADIX_HEX,
+    RADIX_HEX_ROT13,
+    RADIX_COUNT
+};
 const char *radix_name(enum radix radix);
 
 /* How many digits it takes to come back to the start of a byte. */

@@ -105,7 +105,10 @@ static void wear(struct buf *data, enum disguise disguise)
         if (disguise == UTF16)
             buf_add(&out, (uint8_t[]){ in.at[i], 0 }, 2);
         else if (disguise >= HEX && disguise <= PERCENT)
-            buf_printf(&out, disguise == HEX ? "%02x" : disguise == PERCENT ? "%%%02X" : "%02X ",
+            buf_printf(&out,
+                       disguise == HEX       ? "%02x"
+                       : disguise == PERCENT ? "%%%02X"
+                                             : "%02X ",
                        in.at[i]);
     buf_free(data);
     *data = out;
