@@ -9,7 +9,7 @@
 
 #define MOST_PER_STREAM (32 * MIB)
 #define MOST_IN_ALL (256 * MIB)
-#define COST_OF_TRYING 64
+#define COST_OF_TRYING 16
 #define SHORTEST_STREAM 17
 #define ZIP_HEADER 30
 #define RAW_DEFLATE (-MAX_WBITS)

@@ -100,8 +100,9 @@ static bool is_opaque_run(const struct canaries *canaries, struct slice before, 
 
     for (size_t i = 0; i < start.len; i++)
         figures += isdigit(start.at[i]) != 0;
-    if (radix == RADIX_BASE64 ? runs_class_changes(start) * 20 < start.len * 9
-                              : figures * 12 < start.len || figures == start.len)
+    size_t changes = runs_class_changes(start);
+    if (radix == RADIX_BASE64 ? changes * 20 < start.len * 9
+                              : changes > 0 || figures * 12 < start.len || figures == start.len)
         return false;
     /* A path or a prefix may run into the digits, so any alignment that reads will do. */
     for (size_t skipped = 0; skipped < radix_alignments(radix); skipped++) {

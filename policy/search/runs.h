@@ -31,7 +31,7 @@ bool runs_next(struct slice *rest, enum radix radix, size_t shortest, bool loose
                struct slice *ret);
 
 /* How often a run changes between capitals, small letters and figures. Random base64 does at
- * nearly two digits in three, and names far less often. */
+ * nearly two digits in three, and names far less often. 0 unless it has both cases. */
 size_t runs_class_changes(struct slice run);
 
 /* Adds the bytes that a run stands for, leaving out its first `skipped` digits. */

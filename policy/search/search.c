@@ -121,6 +121,8 @@ static bool is_worth_decoding(struct slice run, enum radix radix)
 {
     struct slice start = slice_head(run, KIB);
 
+    if (memcmp(run.at, run.at + 1, run.len - 1) == 0)
+        return false;
     if (radix == RADIX_BASE64) {
         size_t changes = runs_class_changes(start);
         return changes >= 16 || changes * 5 >= run.len * 2 || run.len > KIB;
