@@ -88,7 +88,7 @@ static void record_failure(const struct walk *walk)
     scoped_free char *problem = reply_problem(&walk->page, "--call-timeout");
     if (!session_expired(walk->client))
         evidence_gap(walk->client->log, methods[walk->kind].method, "the %slisting %s: %s",
-                     walk->number > 1 ? "second " : "", walk->pages > 1 ? "was cut" : "failed",
+                     walk->number % 2 == 0 ? "second " : "", walk->pages > 1 ? "was cut" : "failed",
                      problem);
 }
 

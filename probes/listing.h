@@ -27,8 +27,8 @@ struct listing {
     struct list lists[LIST_KINDS];
 };
 
-/* `number` is 1 before the calls and 2 after. A list that fails or is cut leaves a gap, and keeps
- * what it got. */
+/* `number` is odd before a pass's calls and even after. A list that fails or is cut leaves a gap,
+ * and keeps what it got. */
 void listing_take(struct client *client, int number, struct listing *out);
 void listing_free(struct listing *listing);
 #define scoped_listing __attribute__((cleanup(listing_free)))

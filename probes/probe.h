@@ -44,8 +44,11 @@ struct probe_plan {
 
     /* Absolute paths for arguments that want a real folder or text file; NULL if there is none. */
     const char *sample_folder, *sample_file;
+
+    int pass; /* 0 for the ordinary one; --deep adds more */
 };
 
-/* Sets the log's phase and call as it goes. Whatever goes wrong is recorded, not returned. */
-void probe_server(const struct probe_host *host, const struct probe_plan *plan,
+/* Sets the log's phase and call as it goes. Whatever goes wrong is recorded. Returns whether the
+ * server started. */
+bool probe_server(const struct probe_host *host, const struct probe_plan *plan,
                   struct evidence_log *log);

@@ -24,6 +24,7 @@ struct evidence_log {
     size_t limit;
     bool cut;
     int launch, call; /* counted from 1; 0 for none */
+    int last_call;
     enum phase phase;
     int64_t started_ms;
     uint64_t events;
