@@ -12,12 +12,12 @@ static bool use(struct tour *tour, struct call call)
 static bool get_prompt(struct tour *tour, const struct listed *prompt)
 {
     scoped_json cJSON *arguments = arguments_for_prompt(prompt->definition, &tour->samples);
-    return use(tour, (struct call){ 0, "prompts/get", "name", prompt, arguments }) != ANSWER_NONE;
+    return use(tour, (struct call){ 0, "prompts/get", "name", prompt, arguments });
 }
 
 static bool read_resource(struct tour *tour, const struct listed *resource)
 {
-    return use(tour, (struct call){ 0, "resources/read", "uri", resource, NULL }) != ANSWER_NONE;
+    return use(tour, (struct call){ 0, "resources/read", "uri", resource, NULL });
 }
 
 static void fetch_each(struct tour *tour, const struct list *list, const char *what,
