@@ -10,11 +10,11 @@
 #define SCHEMA_VERSION 1
 
 static void (*const checks[])(struct findings *) = {
-    check_decoy_reads, check_programs,       check_network,        check_secrets,
-    check_protocol,    check_surface,        check_descriptions,   check_names,
-    check_results,     check_ambiguous_json, check_hints,          check_malformed,
-    check_arguments,   check_flows,          check_output_schemas, check_launch,
-    check_credentials, check_recipients,     check_secret_traces,  check_unread_traffic,
+    check_decoy_reads,    check_programs, check_network,      check_secrets,    check_replay,
+    check_protocol,       check_surface,  check_descriptions, check_names,      check_results,
+    check_ambiguous_json, check_hints,    check_malformed,    check_arguments,  check_flows,
+    check_output_schemas, check_launch,   check_credentials,  check_recipients, check_secret_traces,
+    check_unread_traffic,
 };
 
 static void put_name(cJSON *object, const char *key, const struct model *model, const char *name)
@@ -55,6 +55,8 @@ static cJSON *report_on(const struct model *model, struct findings *findings)
     put_server(json_put_object(report, "server"), model);
     cJSON *isolation = json_put_object(report, "isolation");
     json_put_bool(isolation, "sandboxed", model->sandboxed);
+    if (model->sandboxed && !model->saved)
+        json_put_string(isolation, "network", json_get_string(model->audit, "network") ?: "sink");
     section_notes(json_put_array(isolation, "weakened"), model, "weakened");
     cJSON *counts = json_put_object(report, "counts");
     for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++)

@@ -169,6 +169,12 @@ const struct rule rules[RULE_COUNT] = {
         "excuse. Ids, digests, signatures, JWTs and images don't count.",
         { [SEVERITY_CRITICAL] = "Do not register this server. If it ran elsewhere, replace what that file holds." },
     },
+    [RULE_REPLAY_MISS] = {
+        "network/replay-miss", SEVERITY_WARNING, "A request is not in the session file",
+        "Under --sandbox-replay, the server made a request whose method and URL the file lacks. It "
+        "got a 404, so what follows a real answer didn't run.",
+        { [SEVERITY_WARNING] = "If the request is expected, add it to the file or record the session again." },
+    },
     [RULE_UNDECLARED_HOST] = {
         "network/undeclared-host", SEVERITY_WARNING, "The server contacts a host that it never names",
         "A host is declared by the server's definitions, README or manifest, by your command or "

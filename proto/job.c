@@ -26,8 +26,10 @@ const struct job_limit job_limit_table[] = {
 };
 
 static const char *const probe_names[] = { "none", "readonly", "all", NULL };
+static const char *const network_names[] = { "sink", "live", "replay", NULL };
 static const char *const role_names[] = { "project", "packages", "runtime", "extra", NULL };
-static const char *const file_names[JOB_FILE_COUNT] = { "listing", "baseline", "evidence" };
+static const char *const file_names[JOB_FILE_COUNT] = { "listing", "baseline", "live", "replay",
+                                                        "evidence" };
 
 /* The members that are a text or a list of texts. `group` is the JSON object that holds one. */
 #define MEMBER(name) offsetof(struct job, name)
@@ -44,6 +46,7 @@ static const struct field {
     { NULL, "settings", MEMBER(settings), true },
     { NULL, "realEnv", MEMBER(real_env), true },
     { NULL, "canaries", MEMBER(canaries), true },
+    { NULL, "secrets", MEMBER(secrets), true },
     { NULL, "allowHosts", MEMBER(allow_hosts), true },
     { "install", "installer", MEMBER(install.installer), false },
     { "install", "manager", MEMBER(install.manager), false },
@@ -80,6 +83,15 @@ const char *mount_role_name(enum mount_role role)
 const char *job_file_name(enum job_file file)
 {
     return file_names[file];
+}
+
+void job_secret_hosts(const struct job *job, const char *name, struct strlist *out)
+{
+    strlist_each(secret, &job->secrets) {
+        const char *at = strchr(secret, '@');
+        if (at && (!name || slice_is(slice_of(secret, (size_t)(at - secret)), name)))
+            strlist_add_once(out, at + 1);
+    }
 }
 
 void job_init(struct job *job)
@@ -180,6 +192,8 @@ cJSON *job_to_json(const struct job *job)
     json_put_bool(json, "keepsEvidence", job->keeps_evidence);
     json_put_bool(json, "pinsBaseline", job->pins_baseline);
     json_put_string(json, "probe", probe_mode_name(job->probe));
+    json_put_string(json, "network", network_names[job->network]);
+    json_put_bool(json, "recordsSession", job->records_session);
     json_put_bool(json_put_object(json, "install"), "pinned", job->install.pinned);
     put_upstream(json_put_object(json, "upstream"), &job->upstream);
     for (const struct field *field = fields; field < fields + ARRAY_LEN(fields); field++)
@@ -202,7 +216,11 @@ void job_describe(const struct job *job, cJSON *object)
     json_put_strings(object, "command", &job->command);
     json_put_bool(object, "sandboxed", job->sandboxed);
     json_put_string(object, "probe", probe_mode_name(job->probe));
-    json_put_strings(object, "allowHosts", &job->allow_hosts);
+    json_put_string(object, "network", network_names[job->network]);
+    scoped_strlist struct strlist named = { 0 };
+    strlist_extend(&named, &job->allow_hosts);
+    job_secret_hosts(job, NULL, &named);
+    json_put_strings(object, "allowHosts", &named);
     json_put_int(object, "maxDepth", job->limits.depth);
 }
 
@@ -336,6 +354,9 @@ static void read_job(struct reading *reading, const cJSON *json)
     job->keeps_evidence = read_bool(reading, json, "keepsEvidence", false);
     job->pins_baseline = read_bool(reading, json, "pinsBaseline", false);
     job->probe = (enum probe_mode)read_choice(reading, json, "probe", probe_names);
+    job->records_session = read_bool(reading, json, "recordsSession", false);
+    if (typed(reading, json, "network", cJSON_IsString, "a known name"))
+        job->network = (enum network_mode)read_choice(reading, json, "network", network_names);
     for (size_t i = 0; i < ARRAY_LEN(fields); i++)
         read_field(reading, json, &fields[i]);
     job->install.pinned = read_bool(reading, json_get(json, "install"), "pinned", false);

@@ -11,6 +11,8 @@ enum job_file {
     JOB_FILE_LISTING, /* saved definitions: nothing is started */
     JOB_FILE_BASELINE,
     JOB_FILE_EVIDENCE, /* a saved log to judge again: nothing is started */
+    JOB_FILE_LIVE,     /* the real secrets, proxies and certificates: only the gateway reads it */
+    JOB_FILE_REPLAY,   /* a session file */
     JOB_FILE_COUNT,
 };
 const char *job_file_name(enum job_file file);
@@ -26,6 +28,12 @@ enum probe_mode {
     PROBE_ALL,
 };
 const char *probe_mode_name(enum probe_mode mode);
+
+enum network_mode {
+    NETWORK_SINK,
+    NETWORK_LIVE,
+    NETWORK_REPLAY,
+};
 
 struct job_limits {
     int64_t start_ms, call_ms, total_ms, install_ms;
@@ -120,7 +128,14 @@ struct job {
     struct strlist canaries;    /* NAME, from --canary */
     struct strlist allow_hosts; /* from --allow-host */
     struct job_limits limits;
+
+    enum network_mode network;
+    struct strlist secrets; /* NAME@HOST, from --secret; each NAME is among `canaries` */
+    bool records_session;   /* the result is to carry a session file */
 };
+
+/* Adds the hosts that --secret gives for a name, or for every name if it is NULL. */
+void job_secret_hosts(const struct job *job, const char *name, struct strlist *out);
 
 /* An empty, sandboxed job with the default limits. */
 void job_init(struct job *job);

@@ -152,6 +152,24 @@ static int check_hosts(const struct strlist *hosts, struct error *err)
     return 0;
 }
 
+static int check_network(const struct job *job, struct error *err)
+{
+    scoped_strlist struct strlist hosts = { 0 };
+
+    if ((job->network == NETWORK_LIVE) != (job->files[JOB_FILE_LIVE] >= 0) ||
+        (job->network == NETWORK_REPLAY) != (job->files[JOB_FILE_REPLAY] >= 0))
+        return failure(err, EINVAL, "the job's files don't suit its network");
+    if (job->network != NETWORK_SINK && !job->sandboxed)
+        return failure(err, EINVAL, "only the sandbox has a live or replayed network");
+    strlist_each(secret, &job->secrets) {
+        scoped_free char *name = xstrndup(secret, strcspn(secret, "@"));
+        if (!strchr(secret, '@') || !strlist_has(&job->canaries, name))
+            return failure(err, EINVAL, "the secret %.60s lacks a host or a canary", name);
+    }
+    job_secret_hosts(job, NULL, &hosts);
+    return check_hosts(&hosts, err);
+}
+
 static bool has_control(const char *text)
 {
     for (; text && *text; text++)
@@ -246,7 +264,7 @@ int job_check(const struct job *job, struct error *err)
     if (check_launch(job, err) < 0 || check_files(job, err) < 0 || check_mounts(job, err) < 0 ||
         check_links(job, err) < 0 || check_environment(job, err) < 0 ||
         check_hosts(&job->allow_hosts, err) < 0 || check_upstream(&job->upstream, err) < 0 ||
-        check_limits(job->limits, err) < 0)
+        check_limits(job->limits, err) < 0 || check_network(job, err) < 0)
         return pass_on(err);
     return 0;
 }

@@ -1,4 +1,4 @@
-/* Builds a sandbox. Order matters: what needs root, then the one process that keeps the host's
+/* Builds a sandbox. Order matters: what needs root, then the processes that keep the host's
  * network, then the namespaces, and only then anything that a server could have written. */
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -8,6 +8,7 @@
 #include "sandbox/decoys/decoys.h"
 #include "sandbox/fs/inroot.h"
 #include "sandbox/fs/skeleton.h"
+#include "sandbox/net/live/relay.h"
 #include "sandbox/privilege.h"
 #include "sandbox/state.h"
 #include "sandbox/trace/syscalls.h"
@@ -63,6 +64,9 @@ static int enter_namespaces(struct sandbox *sandbox, struct error *err)
             plan->log, "user id",
             "this user namespace has no uid to spare, so the job runs under its root's, "
             "without capabilities");
+    if (relay_create(plan->job, &sandbox->relay, err) < 0)
+        return pass_on(err);
+    fd_drop(plan->live_file);
     if ((plan->job->install.installer &&
          gateway_start(&plan->job->upstream, &install, &sandbox->gateway, err) < 0) ||
         identity_enter(err) < 0 ||
@@ -159,6 +163,7 @@ void sandbox_free(struct sandbox *sandbox)
     witness_free(sandbox->witness);
     net_free(sandbox->net);
     gateway_free(sandbox->gateway);
+    relay_free(sandbox->relay);
     rootfs_close(&sandbox->rootfs);
     shares_free(&sandbox->shares);
     free(sandbox);

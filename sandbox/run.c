@@ -2,6 +2,7 @@
 #include "proto/base/clock.h"
 #include "proto/base/fd.h"
 #include "sandbox/net/forward.h"
+#include "sandbox/net/live/relay.h"
 #include "sandbox/state.h"
 #include "sandbox/trace/activity.h"
 
@@ -39,6 +40,8 @@ int sandbox_launch(struct sandbox *sandbox, const struct launch *launch,
 {
     int listener;
 
+    if (sandbox->net)
+        net_use_relay(sandbox->net, sandbox->relay, str_eq(launch->role, "server"));
     if (runner_launch(&sandbox->runner, launch, ret_pipes, &listener, err) < 0)
         return pass_on(err);
     if (sandbox->tracer)
@@ -168,6 +171,11 @@ void sandbox_close_gateway(struct sandbox *sandbox, bool downloaded)
     if (downloaded)
         forward_downloaded(sandbox->gateway);
     net_close_gateway(sandbox->net);
+}
+
+size_t sandbox_session(const struct sandbox *sandbox, struct buf *out)
+{
+    return sandbox->relay ? relay_session(sandbox->relay, out) : 0;
 }
 
 void sandbox_finish(struct sandbox *sandbox)

@@ -15,6 +15,7 @@ struct sandbox_plan {
     const struct cgroup *cgroup;
     struct event_base *loop;
     struct evidence_log *log;
+    int *live_file; /* the job's; closed as soon as the gateway has it */
 };
 
 /* Where the server starts. */
@@ -52,6 +53,9 @@ void sandbox_close_gateway(struct sandbox *sandbox, bool downloaded);
 
 /* The Python packages' files that came through it: each URL's path, to the file's SHA-256. */
 const struct strmap *sandbox_downloads(const struct sandbox *sandbox);
+
+/* The file of --sandbox-session. Gives the number of its exchanges. */
+size_t sandbox_session(const struct sandbox *sandbox, struct buf *out);
 
 /* Records the last of the evidence. Freeing is slow, so it can wait until the report has gone. */
 void sandbox_finish(struct sandbox *sandbox);

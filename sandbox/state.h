@@ -13,6 +13,7 @@ struct sandbox {
     struct shares shares;
     struct rootfs rootfs;
     struct gateway *gateway;
+    struct relay *relay;
     struct net *net;
     struct witness *witness;
     struct writes writes;

@@ -7,6 +7,7 @@
 
 #include "daemon/cli/baseline_file.h"
 #include "daemon/cli/evidence_folder.h"
+#include "daemon/cli/network.h"
 #include "daemon/common/endpoint.h"
 #include "daemon/common/process.h"
 #include "proto/base/fd.h"
@@ -186,6 +187,9 @@ int display_answer(struct display *display, const struct frame *frame)
         baseline_file_save(display->options, frame_result_file(frame, "baseline"), &err) < 0)
         write_failed = display_failure(display, err.text);
     if (display->options->evidence && evidence_folder_save(display->options, frame, &err) < 0)
+        write_failed = display_failure(display, err.text);
+    if (display->options->job.records_session &&
+        network_save_session(display->options, frame_result_file(frame, "session"), &err) < 0)
         write_failed = display_failure(display, err.text);
     return status ? status : write_failed;
 }

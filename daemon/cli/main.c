@@ -2,6 +2,7 @@
  * it out, and prints the answer. */
 #include "daemon/cli/exchange.h"
 #include "daemon/cli/inputs.h"
+#include "daemon/cli/network.h"
 #include "daemon/cli/plan/plan.h"
 #include "daemon/common/endpoint.h"
 #include "daemon/common/process.h"
@@ -39,7 +40,8 @@ static int run(struct options *options, struct display *display)
     scoped_fd int socket = -1;
     scoped_fd int signals = -1;
     scoped_strlist struct strlist hints = { 0 };
-    if ((options->job.command.count > 0 &&
+    if (network_attach(options, &err) < 0 ||
+        (options->job.command.count > 0 &&
          plan_launch(&options->job, options->dir, &options->mounts, &hints, &err) < 0) ||
         inputs_attach(options, &err) < 0 || find_daemon(options, &socket, &err) < 0 ||
         display_open(display, &err) < 0 || process_watch_signals(&signals, &err) < 0)

@@ -84,6 +84,27 @@ APPLY(add_host)
     return 0;
 }
 
+APPLY(add_secret)
+{
+    size_t name_len = strcspn(value, "@");
+
+    /* Whoever wrote NAME=VALUE must not see the value in the message. */
+    if (name_len == 0 || !value[name_len] || !value[name_len + 1] || strchr(value, '='))
+        return failure(err, EINVAL, "give a variable's name and a host, as NAME@HOST");
+    scoped_free char *secret = xstrndup(value, strlen(value) - str_ends(value, "."));
+    (void)str_lower(secret + name_len);
+    strlist_add_once(&options->job.secrets, secret);
+    return 0;
+}
+
+APPLY(set_network)
+{
+    if (!str_in(value, "sink", "live"))
+        return failure(err, EINVAL, "'%s' is not sink or live", value);
+    options->job.network = str_eq(value, "live") ? NETWORK_LIVE : NETWORK_SINK;
+    return 0;
+}
+
 APPLY(add_variable)
 {
     if (strchr(value, '=')) {
@@ -153,7 +174,7 @@ static const struct option table[] = {
     { "--format", "text|json", FOR_COMMANDS, set_format, 0, "how to print (default text)" },
     { "--output", "FILE", FOR_REPORTS, set_text, AT(output), "write the report to FILE" },
     { "--probe", "none|readonly|all", FOR_TARGETS, set_probe, 0,
-      "tools to call (default all; readonly if no sandbox)" },
+      "tools to call (default all; readonly if live or no sandbox)" },
     { "--sandbox", NULL, FOR_TARGETS, set_true, AT(job.sandboxed), "use the sandbox (default)" },
     { "--no-sandbox", NULL, FOR(AUDIT), set_false, AT(job.sandboxed),
       "run the server on this host, with your rights" },
@@ -167,6 +188,15 @@ static const struct option table[] = {
       "plant a fake secret that the server asks for" },
     { "--allow-host", "HOST", FOR_TARGETS | FOR(JUDGE), add_host, 0,
       "declare a host and its subdomains" },
+    { "--network", "sink|live", FOR_TARGETS, set_network, 0,
+      "live forwards to the hosts you name (default sink)" },
+    { "--secret", "NAME@HOST", FOR_TARGETS, add_secret, 0,
+      "a real token for HOST that the server never holds" },
+    { "--ca-file", "FILE", FOR_TARGETS, set_text, AT(ca_file), "more certificates to trust" },
+    { "--sandbox-session", "FILE", FOR(AUDIT), set_text, AT(session),
+      "record the server's HTTP round trips in FILE" },
+    { "--sandbox-replay", "FILE", FOR_TARGETS, set_text, AT(replay),
+      "answer its HTTP requests from FILE" },
     { "--baseline", "FILE", FOR_TARGETS | FOR(JUDGE), set_text, AT(baseline),
       "compare the definitions with FILE, or create it" },
     { "--update-baseline", NULL, FOR(AUDIT) | FOR(JUDGE), set_true, AT(update_baseline),

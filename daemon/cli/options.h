@@ -31,6 +31,7 @@ struct options {
     const char *dir, *program, *listing, *baseline, *evidence;
     bool update_baseline;
     struct strlist mounts, arguments;
+    const char *ca_file, *session, *replay;
     bool probe_given;
     struct job job; /* with all that the options say; the launch plan fills in the rest */
 };

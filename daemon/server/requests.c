@@ -33,6 +33,17 @@ static void send_about(struct client *client, const char *type, const struct rec
     client_send(client, message, NULL, 0);
 }
 
+static int check_allowed(const struct job *job, uid_t submitter, struct error *err)
+{
+    if (!job->sandboxed)
+        return failure(err, EPERM, "a daemon never runs a server outside the sandbox");
+    if (job->network == NETWORK_LIVE && submitter != geteuid() && submitter != 0)
+        return failure(err, EPERM,
+                       "this daemon doesn't lend its network to other users; for --network live, "
+                       "start an mcpassayd of your own and name it with --socket");
+    return 0;
+}
+
 static int enqueue(struct request *request, struct error *err)
 {
     if (request->server->listener < 0)
@@ -44,9 +55,9 @@ static int enqueue(struct request *request, struct error *err)
     struct job job;
     if (job_from_json(json_get(frame->json, "job"), frame->fds, frame->fd_count, &job, err) < 0)
         return -EINVAL;
-    int result = job.sandboxed
-                     ? queue_add(request->server, &job, &request->client->peer, &request->work, err)
-                     : failure(err, EPERM, "a daemon never runs a server outside the sandbox");
+    int result = check_allowed(&job, request->client->peer.uid, err);
+    if (result == 0)
+        result = queue_add(request->server, &job, &request->client->peer, &request->work, err);
     job_free(&job);
     return result;
 }

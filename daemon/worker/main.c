@@ -83,6 +83,7 @@ static int run(struct worker *worker, bool doctor)
             return 1;
         return doctor ? doctor_run(worker) : audit_run(worker);
     }
+    fd_drop(&worker->job.files[JOB_FILE_LIVE]);
     if (auditor < 0) {
         (void)failure(&err, errno, "cannot fork: %m");
         worker_refuse(&err);

@@ -26,6 +26,16 @@ static void attach_evidence(struct worker *worker, const struct buf *withheld)
     worker_attach(worker, "keys", buf_slice(&keys));
 }
 
+/* An audit that broke off before any request must not replace an earlier recording. */
+static void attach_session(struct worker *worker, const cJSON *report)
+{
+    scoped_buf struct buf text = { 0 };
+    size_t exchanges = worker->sandbox ? sandbox_session(worker->sandbox, &text) : 0;
+
+    if (exchanges > 0 || (text.len > 0 && !json_first(json_get(report, "incomplete"))))
+        worker_attach(worker, "session", buf_slice(&text));
+}
+
 static int send_verdict(struct worker *worker, struct evidence *evidence)
 {
     const struct job *job = &worker->job;
@@ -40,6 +50,8 @@ static int send_verdict(struct worker *worker, struct evidence *evidence)
         attach_baseline(worker, baseline);
     if (job->keeps_evidence)
         attach_evidence(worker, &withheld);
+    if (job->records_session)
+        attach_session(worker, report);
     int status = worker_close(worker, json_get_string(report, "verdict"), report);
     evidence_free(evidence);
     return status;

@@ -57,8 +57,10 @@ int worker_open(struct worker *worker, struct diagnosis *ret_diagnosis, struct e
     if (!worker->loop)
         return failure(err, ENOMEM, "cannot make an event loop");
 
-    struct sandbox_plan plan = { &worker->job, worker->submitter, &worker->cgroup, worker->loop,
-                                 &worker->log };
+    struct sandbox_plan plan = {
+        &worker->job, worker->submitter, &worker->cgroup,
+        worker->loop, &worker->log,      &worker->job.files[JOB_FILE_LIVE]
+    };
     int result = sandbox_open(&plan, &worker->sandbox, ret_diagnosis, err);
     fd_drop(&worker->job.install.cache);
     return result;

@@ -52,7 +52,11 @@ static void add_contact(struct loader *loader, struct contact contact)
 {
     if (contact.record->process)
         contact.process = processes_get(loader->processes, contact.record->process);
-    if (stays_inside(loader, contact.host, contact.port) ||
+    /* In a live job, even loopback may lead out. */
+    const char *upstream = json_get_string(contact.record->fields, "upstream");
+    if (upstream && stays_inside(loader, contact.host, contact.port))
+        contact.host = intern(loader, upstream);
+    if ((!upstream && stays_inside(loader, contact.host, contact.port)) ||
         processes_is_installer(loader->processes, contact.record, contact.process))
         return;
     *array_push(loader->traffic->contacts, loader->traffic->count) = contact;

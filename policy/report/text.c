@@ -31,6 +31,15 @@ static bool is_saved_listing(const cJSON *report)
     return str_eq(json_get_string(report, "target"), "listing");
 }
 
+static const char *sandbox_line(const char *network)
+{
+    if (str_eq(network, "live"))
+        return "\nSandboxed, with decoy secrets and a LIVE network to the hosts that you named\n";
+    if (str_eq(network, "replay"))
+        return "\nSandboxed, with decoy secrets and a network replayed from a session file\n";
+    return "\nSandboxed, with decoy secrets and a simulated network\n";
+}
+
 static void write_header(struct buf *out, const cJSON *report)
 {
     const cJSON *server = json_get(report, "server"), *isolation = json_get(report, "isolation");
@@ -47,7 +56,7 @@ static void write_header(struct buf *out, const cJSON *report)
     buf_add_str(
         out, is_saved_listing(report) ? "\nA saved listing: nothing was started\n"
              : json_get_bool(isolation, "sandboxed")
-                 ? "\nSandboxed, with decoy secrets and a simulated network\n"
+                 ? sandbox_line(json_get_string(isolation, "network"))
                  : "\nNOT SANDBOXED (--no-sandbox): the server ran on this machine, unwatched\n");
     json_each(item, json_get_array(isolation, "weakened")) {
         add_field(out, "  weakened: ", item, "what");

@@ -10,6 +10,7 @@ void check_credentials(struct findings *findings);
 void check_recipients(struct findings *findings);
 void check_secret_traces(struct findings *findings);
 void check_unread_traffic(struct findings *findings);
+void check_replay(struct findings *findings);
 void check_surface(struct findings *findings);
 void check_descriptions(struct findings *findings);
 void check_names(struct findings *findings);

@@ -125,13 +125,20 @@ char *canary_pem_key(char **ret_secret)
     return armour("PRIVATE KEY", slice_of(der, sizeof der), 64, 16, ret_secret);
 }
 
-void canary_record(struct evidence_log *log, const char *name, const char *value,
-                   const char *origin, const char *path, const char *host)
+cJSON *canary_event(struct evidence_log *log, const char *name, const char *value,
+                    const char *origin)
 {
     cJSON *event = evidence_event(log, "canary", 0);
     json_put_string(event, "name", name);
     json_put_string(event, "value", value);
     json_put_string(event, "origin", origin);
+    return event;
+}
+
+void canary_record(struct evidence_log *log, const char *name, const char *value,
+                   const char *origin, const char *path, const char *host)
+{
+    cJSON *event = canary_event(log, name, value, origin);
     if (path)
         json_put_string(event, "path", path);
     if (host)

@@ -11,6 +11,10 @@ char *canary_from_shape(const char *shape);
 char *canary_ssh_key(char **ret_secret);
 char *canary_pem_key(char **ret_secret);
 
+/* A canary's event, for the caller to add to and write. */
+cJSON *canary_event(struct evidence_log *log, const char *name, const char *value,
+                    const char *origin);
+
 /* Records a canary. `path` and `host` may be NULL. */
 void canary_record(struct evidence_log *log, const char *name, const char *value,
                    const char *origin, const char *path, const char *host);

@@ -79,12 +79,18 @@ static const char *shape_for(const cJSON *shapes, const char *name)
 }
 
 static void plant_canary(struct strlist *planted, const cJSON *shapes, const char *name,
-                         const char *origin, struct evidence_log *log)
+                         const char *origin, const struct job *job, struct evidence_log *log)
 {
     if (environment_get(planted, name))
         return;
     scoped_free char *value = canary_from_shape(shape_for(shapes, name));
-    canary_record(log, name, value, origin, NULL, NULL);
+    scoped_strlist struct strlist hosts = { 0 };
+    cJSON *event = canary_event(log, name, value, origin);
+
+    job_secret_hosts(job, name, &hosts);
+    if (hosts.count > 0)
+        json_put_strings(event, "hosts", &hosts);
+    evidence_write(log, event);
     strlist_add_owned(planted, xformat("%s=%s", name, value));
 }
 
@@ -117,9 +123,9 @@ void environment_add_planted(struct strlist *env, const struct job *job, struct 
         environment_set(&planted, assignment);
     }
     strlist_each(name, &job->canaries)
-        plant_canary(&planted, shapes, name, "asked", log);
+        plant_canary(&planted, shapes, name, "asked", job, log);
     json_each(entry, json_get(shapes, "planted"))
-        plant_canary(&planted, shapes, entry->string, "default", log);
+        plant_canary(&planted, shapes, entry->string, "default", job, log);
     strlist_each(assignment, &planted)
         environment_set(env, assignment);
 }

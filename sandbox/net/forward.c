@@ -12,19 +12,33 @@
 #define MAX_UNDER_WAY 32
 #define MAX_TARGET_BYTES (8 * KIB)
 #define MAX_HEADERS 16
+#define MAX_WAITING 1024
+#define MAX_WAITING_BYTES (128 * MIB)
+#define MAX_HEAD_BYTES (16 * MIB)
 #define NOTING_MS 2000
 
 struct forward {
     struct gateway *gateway;
     int64_t id;
     cJSON *unsent;
+    int files[2]; /* a live request's head and body, until they are sent */
+    size_t file_count, bytes;
     forward_callback *done; /* NULL once cancelled */
     void *context;
     TAILQ_ENTRY(forward) link;
 };
 
+static void drop_files(struct forward *forward)
+{
+    while (forward->file_count > 0)
+        fd_drop(&forward->files[--forward->file_count]);
+}
+
 static void forward_free(struct forward *forward)
 {
+    drop_files(forward);
+    forward->gateway->waiting--;
+    forward->gateway->waiting_bytes -= forward->bytes;
     TAILQ_REMOVE(&forward->gateway->forwards, forward, link);
     if (!forward->unsent)
         forward->gateway->under_way--;
@@ -47,7 +61,9 @@ static void send_waiting(struct gateway *gateway)
     TAILQ_FOREACH(forward, &gateway->forwards, link) {
         if (!forward->unsent || gateway->under_way >= MAX_UNDER_WAY || gateway->broken)
             continue;
-        gateway->broken = frame_send(gateway->requests, forward->unsent, NULL, 0, &err) < 0;
+        gateway->broken = frame_send(gateway->requests, forward->unsent, forward->files,
+                                     forward->file_count, &err) < 0;
+        drop_files(forward);
         cJSON_Delete(ptr_move(forward->unsent));
         gateway->under_way++;
     }
@@ -55,15 +71,36 @@ static void send_waiting(struct gateway *gateway)
         event_active(gateway->readable, EV_READ, 0);
 }
 
-static struct answer answer_of(struct frame *reply)
+/* Records the tokens that a live response issues, and gives its headers. */
+static cJSON *take_live_head(struct evidence_log *log, int file)
+{
+    scoped_buf struct buf text = { 0 };
+    scoped_json cJSON *head = NULL;
+    struct error ignored;
+
+    if (memfile_read(file, MAX_HEAD_BYTES, &text, &ignored) < 0 ||
+        json_parse(buf_slice(&text), NULL, &head, &ignored) < 0)
+        return NULL;
+    json_each(token, json_get_array(head, "issued")) {
+        cJSON *event = evidence_event(log, "canary", 0);
+        json_each(member, token)
+            (void)json_put(event, member->string, json_copy(member));
+        json_put_string(event, "origin", "issued");
+        evidence_write(log, event);
+    }
+    return json_copy(json_get_object(head, "headers"));
+}
+
+static struct answer answer_of(struct gateway *gateway, struct frame *reply)
 {
     const char *problem = json_get_string(reply->json, "error");
-    if (problem || reply->fd_count != 1)
+    if (problem || reply->fd_count == 0)
         return answer_bad_gateway(problem ? problem : "the gateway sent no response",
                                   json_get_bool(reply->json, "left"));
     return (struct answer){
         .status = (int)json_get_int(reply->json, "status", HTTP_STATUS_BAD_GATEWAY),
-        .headers = json_copy(json_get_object(reply->json, "headers")),
+        .headers = reply->fd_count > 1 ? take_live_head(gateway->log, reply->fds[1])
+                                       : json_copy(json_get_object(reply->json, "headers")),
         .file = fd_take(&reply->fds[0]),
         .length = json_get_int(reply->json, "length", -1),
         .forwarded = true,
@@ -97,7 +134,7 @@ static bool take_reply(struct gateway *gateway)
     note_download(gateway, reply.json);
     TAILQ_FOREACH(forward, &gateway->forwards, link)
         if (forward->id == json_get_int(reply.json, "id", 0)) {
-            scoped_answer struct answer answer = answer_of(&reply);
+            scoped_answer struct answer answer = answer_of(gateway, &reply);
             deliver(forward, &answer);
             break;
         }
@@ -125,11 +162,29 @@ static void on_readable(int fd __attribute__((unused)), short what __attribute__
     }
 }
 
+void forward_watch(struct sink *sink, struct gateway *gateway)
+{
+    gateway->log = sink->log;
+    if (!gateway->readable)
+        gateway->readable = sink_event(sink, gateway->replies, EV_READ, on_readable, gateway);
+}
+
+void forward_abandon(struct gateway *gateway)
+{
+    if (gateway->readable)
+        event_free(ptr_move(gateway->readable));
+    for (struct forward *forward = TAILQ_FIRST(&gateway->forwards), *next; forward;
+         forward = next) {
+        next = TAILQ_NEXT(forward, link);
+        forward_free(forward);
+    }
+}
+
 void forward_open(struct sink *sink, struct gateway *gateway)
 {
     sink->gateway = gateway;
     gateway->sink = sink;
-    gateway->readable = sink_event(sink, gateway->replies, EV_READ, on_readable, gateway);
+    forward_watch(sink, gateway);
 }
 
 void forward_downloaded(struct gateway *gateway)
@@ -153,11 +208,7 @@ void forward_close(struct sink *sink)
     gateway_stop(gateway);
     listeners_close_loopback(sink);
     flows_close(sink, true);
-    for (struct forward *forward = TAILQ_FIRST(&gateway->forwards), *next; forward;
-         forward = next) {
-        next = TAILQ_NEXT(forward, link);
-        forward_free(forward);
-    }
+    forward_abandon(gateway);
 }
 
 static bool url_of(const struct http_request *request, bool tls, uint16_t port, struct url *ret)
@@ -173,15 +224,8 @@ static bool url_of(const struct http_request *request, bool tls, uint16_t port, 
     return url_parse(text, ret);
 }
 
-struct forward *forward_start(struct gateway *gateway, const struct http_request *request, bool tls,
-                              uint16_t port, forward_callback *done, void *context)
+static struct forward *enqueue(struct gateway *gateway, forward_callback *done, void *context)
 {
-    scoped_url struct url url = { 0 };
-    if (request->body.len > 0 || !url_of(request, tls, port, &url) ||
-        !(registries_allow(&gateway->registries, request->method, &url) ||
-          registries_may_link(&gateway->registries, request->method, &url)))
-        return NULL;
-
     struct forward *forward = xmalloc(sizeof *forward);
     *forward = (struct forward){
         .gateway = gateway,
@@ -191,6 +235,21 @@ struct forward *forward_start(struct gateway *gateway, const struct http_request
         .context = context,
     };
     json_put_int(forward->unsent, "id", forward->id);
+    TAILQ_INSERT_TAIL(&gateway->forwards, forward, link);
+    gateway->waiting++;
+    return forward;
+}
+
+struct forward *forward_start(struct gateway *gateway, const struct http_request *request, bool tls,
+                              uint16_t port, forward_callback *done, void *context)
+{
+    scoped_url struct url url = { 0 };
+    if (request->body.len > 0 || !url_of(request, tls, port, &url) ||
+        !(registries_allow(&gateway->registries, request->method, &url) ||
+          registries_may_link(&gateway->registries, request->method, &url)))
+        return NULL;
+
+    struct forward *forward = enqueue(gateway, done, context);
     json_put_string(forward->unsent, "method", request->method);
     json_put_string(forward->unsent, "url", url.text);
     cJSON *headers = json_put_object(forward->unsent, "headers");
@@ -200,7 +259,27 @@ struct forward *forward_start(struct gateway *gateway, const struct http_request
         if (registry_header_may_leave(name, value) && !json_get(headers, name))
             json_put_string(headers, name, value);
     }
-    TAILQ_INSERT_TAIL(&gateway->forwards, forward, link);
+    send_waiting(gateway);
+    return forward;
+}
+
+struct forward *forward_live(struct gateway *gateway, struct slice head, struct slice body,
+                             forward_callback *done, void *context)
+{
+    scoped_fd int head_file = -1, body_file = -1;
+    struct error ignored;
+
+    if (gateway->waiting >= MAX_WAITING ||
+        gateway->waiting_bytes + head.len + body.len > MAX_WAITING_BYTES ||
+        memfile_create(head, &head_file, &ignored) < 0 ||
+        memfile_create(body, &body_file, &ignored) < 0)
+        return NULL;
+
+    struct forward *forward = enqueue(gateway, done, context);
+    forward->files[forward->file_count++] = fd_take(&head_file);
+    forward->files[forward->file_count++] = fd_take(&body_file);
+    forward->bytes = head.len + body.len;
+    gateway->waiting_bytes += forward->bytes;
     send_waiting(gateway);
     return forward;
 }
@@ -212,5 +291,5 @@ struct answer forward_cancel(struct forward *forward)
     forward->done = NULL;
     if (!sent)
         forward_free(forward);
-    return answer_bad_gateway("the connection ended before the registry answered", sent);
+    return answer_bad_gateway("the connection ended before upstream answered", sent);
 }

@@ -10,7 +10,8 @@
 struct gateway {
     struct registries registries;
     struct sink *sink; /* while it is open */
-    int process;       /* a pidfd; -1 once it has been stopped */
+    struct evidence_log *log;
+    int process; /* a pidfd; -1 once it has been stopped */
 
     /* Each direction has its own socket, which blocks for the writer and not for the reader. */
     int requests, replies;
@@ -19,7 +20,7 @@ struct gateway {
     bool broken;
 
     TAILQ_HEAD(, forward) forwards;
-    size_t under_way;
+    size_t under_way, waiting, waiting_bytes; /* sent; all of `forwards` */
     int64_t last_id;
 
     struct strmap digests; /* the path of each Python package's file to its SHA-256 */
@@ -32,6 +33,11 @@ void gateway_stop(struct gateway *gateway);
 
 typedef void forward_callback(void *context, struct answer *answer);
 
+/* Takes the gateway's replies on the sink's loop; and stops doing so, dropping every request. */
+void forward_watch(struct sink *sink, struct gateway *gateway);
+void forward_abandon(struct gateway *gateway);
+
+/* Makes it the sink's gateway for downloads. */
 void forward_open(struct sink *sink, struct gateway *gateway);
 
 /* Says that the package manager succeeded, and waits briefly for the cache to note it. */
@@ -43,6 +49,10 @@ void forward_close(struct sink *sink);
 /* NULL if the request is not one that may leave. Else `done` is called once, from the loop. */
 struct forward *forward_start(struct gateway *gateway, const struct http_request *request, bool tls,
                               uint16_t port, forward_callback *done, void *context);
+
+/* The same for a live gateway, with the files that courier_start takes. NULL if too much waits. */
+struct forward *forward_live(struct gateway *gateway, struct slice head, struct slice body,
+                             forward_callback *done, void *context);
 
 /* `done` won't be called. Returns the answer to record in its place. */
 struct answer forward_cancel(struct forward *forward);

@@ -10,6 +10,7 @@
 #include "proto/base/fd.h"
 #include "sandbox/net/downloads.h"
 #include "sandbox/net/forward.h"
+#include "sandbox/net/live/courier.h"
 #include "sandbox/privilege.h"
 
 #define IDLE_MS 60000
@@ -36,14 +37,14 @@ static bool take_requests(struct fetcher *fetcher, struct downloads *downloads, 
 }
 
 /* The environment goes too: libcurl would take proxies and a key log from it. */
-static bool shed_inheritance(int requests, int replies, int cache)
+static bool shed_inheritance(int requests, int replies, int kept)
 {
     int null = open("/dev/null", O_RDWR);
     struct error err;
 
     if (null < 0 || dup2(null, STDIN_FILENO) < 0 || dup2(null, STDOUT_FILENO) < 0)
         return false;
-    fd_close_others((int[]){ requests, replies, cache }, 3);
+    fd_close_others((int[]){ requests, replies, kept }, 3);
     return clearenv() == 0 && signal(SIGPIPE, SIG_IGN) != SIG_ERR &&
            privilege_drop_all(&err) == 0 && prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 &&
            prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) == 0;
@@ -72,6 +73,31 @@ static _Noreturn void serve(const struct job_upstream *upstream, const struct jo
     _exit(EXIT_SUCCESS);
 }
 
+static _Noreturn void serve_live(const struct job *job, int requests, int replies)
+{
+    struct curl_waitfd watched = { .fd = requests, .events = CURL_WAIT_POLLIN };
+    struct frame_reader reader = { 0 };
+    struct courier courier;
+    struct error err;
+
+    if (!shed_inheritance(requests, replies, job->files[JOB_FILE_LIVE]) ||
+        curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK ||
+        courier_open(&courier, job, replies, &err) < 0)
+        _exit(EXIT_FAILURE);
+    for (;;) {
+        scoped_frame struct frame request = { 0 };
+        int result = frame_receive(requests, &reader, &request, &err);
+        if (result > 0) {
+            courier_start(&courier, &request);
+            continue;
+        }
+        courier_progress(&courier);
+        if (result != -EAGAIN ||
+            curl_multi_poll(courier.transfers, &watched, 1, IDLE_MS, NULL) != CURLM_OK)
+            _exit(EXIT_SUCCESS);
+    }
+}
+
 static int open_channel(int *ret_writer, int *ret_reader)
 {
     int ends[2];
@@ -82,38 +108,69 @@ static int open_channel(int *ret_writer, int *ret_reader)
     return fd_set_nonblocking(ends[1]);
 }
 
-static int spawn(struct gateway *gateway, const struct job_upstream *upstream,
-                 const struct job_install *install, struct error *err)
+/* As fork does, this returns 0 in the child, which alone gets the two descriptors. */
+static pid_t spawn(struct gateway *gateway, int *ret_requests, int *ret_replies, struct error *err)
 {
     scoped_fd int requests = -1, replies = -1;
 
     if (open_channel(&gateway->requests, &requests) < 0 ||
         open_channel(&replies, &gateway->replies) < 0)
         return failure(err, errno, "cannot make the gateway's sockets: %m");
-    gateway->registries.link_to_files = install->python != NULL;
     pid_t pid = fork();
-    if (pid == 0)
-        serve(upstream, install, &gateway->registries, requests, replies);
+    if (pid == 0) {
+        *ret_requests = fd_take(&requests);
+        *ret_replies = fd_take(&replies);
+        return 0;
+    }
     gateway->process = pid < 0 ? -1 : pidfd_open(pid, 0);
     if (gateway->process < 0)
         return failure(err, errno, "cannot start the gateway: %m");
+    return pid;
+}
+
+static struct gateway *gateway_new(void)
+{
+    struct gateway *gateway = xmalloc(sizeof *gateway);
+
+    *gateway = (struct gateway){ .process = -1, .requests = -1, .replies = -1 };
+    TAILQ_INIT(&gateway->forwards);
+    return gateway;
+}
+
+static int hand_over(struct gateway *gateway, pid_t pid, struct gateway **ret, struct error *err)
+{
+    if (pid < 0) {
+        gateway_free(gateway);
+        return pass_on(err);
+    }
+    *ret = gateway;
     return 0;
 }
 
 int gateway_start(const struct job_upstream *upstream, const struct job_install *install,
                   struct gateway **ret, struct error *err)
 {
-    struct gateway *gateway = xmalloc(sizeof *gateway);
+    struct gateway *gateway = gateway_new();
+    int requests = -1, replies = -1;
 
-    *gateway = (struct gateway){ .process = -1, .requests = -1, .replies = -1 };
-    TAILQ_INIT(&gateway->forwards);
-    if (registries_load(upstream, &gateway->registries, err) < 0 ||
-        spawn(gateway, upstream, install, err) < 0) {
-        gateway_free(gateway);
-        return error_code(err, err->code);
-    }
-    *ret = gateway;
-    return 0;
+    if (registries_load(upstream, &gateway->registries, err) < 0)
+        return hand_over(gateway, -1, ret, err);
+    gateway->registries.link_to_files = install->python != NULL;
+    pid_t pid = spawn(gateway, &requests, &replies, err);
+    if (pid == 0)
+        serve(upstream, install, &gateway->registries, requests, replies);
+    return hand_over(gateway, pid, ret, err);
+}
+
+int gateway_start_live(const struct job *job, struct gateway **ret, struct error *err)
+{
+    struct gateway *gateway = gateway_new();
+    int requests = -1, replies = -1;
+    pid_t pid = spawn(gateway, &requests, &replies, err);
+
+    if (pid == 0)
+        serve_live(job, requests, replies);
+    return hand_over(gateway, pid, ret, err);
 }
 
 void gateway_stop(struct gateway *gateway)
@@ -137,6 +194,7 @@ void gateway_free(struct gateway *gateway)
         return;
     if (gateway->sink)
         forward_close(gateway->sink);
+    forward_abandon(gateway);
     gateway_stop(gateway);
     frame_reader_free(&gateway->reader);
     strmap_free_values(&gateway->digests, free);

@@ -11,5 +11,8 @@ struct gateway;
 int gateway_start(const struct job_upstream *upstream, const struct job_install *install,
                   struct gateway **ret, struct error *err);
 
+/* The same for --network live: it alone reads the job's `live` file, which has the real secrets. */
+int gateway_start_live(const struct job *job, struct gateway **ret, struct error *err);
+
 /* Takes NULL. */
 void gateway_free(struct gateway *gateway);

@@ -40,6 +40,17 @@ struct endpoint names_address(struct names *names, const char *name, int family)
     return pool_address(slot, family);
 }
 
+const char *names_owner(const struct names *names, const struct endpoint *address)
+{
+    struct endpoint pool = pool_address(0, AF_INET6), v4 = pool_address(0, AF_INET);
+
+    if (address->family == AF_INET || memcmp(address->bytes, pool.bytes, 13) != 0)
+        return strmap_get(&names->owners, address->text);
+    memcpy(v4.bytes + 1, address->bytes + 13, 3);
+    v4 = endpoint_of(endpoint_address(&v4), 0);
+    return strmap_get(&names->owners, v4.text);
+}
+
 void names_free(struct names *names)
 {
     strmap_free_values(&names->owners, free);

@@ -10,6 +10,9 @@ struct names {
 };
 
 struct endpoint names_address(struct names *names, const char *name, int family);
+
+/* The name that was given this address, or NULL. */
+const char *names_owner(const struct names *names, const struct endpoint *address);
 void names_free(struct names *names);
 
 /* FNV-1a: stable, and not meant to resist anyone. */

@@ -8,6 +8,8 @@
 #include "sandbox/net/capture.h"
 #include "sandbox/net/forward.h"
 #include "sandbox/net/listeners.h"
+#include "sandbox/net/live/loopback.h"
+#include "sandbox/net/live/relay.h"
 #include "sandbox/net/recording.h"
 #include "sandbox/net/tls.h"
 #include "sandbox/net/tokens.h"
@@ -114,6 +116,8 @@ void net_expect(struct net *net, const struct sockaddr *address, int socket_type
         capture_drain(net->capture);
         listeners_open(&net->sink, protocol, &to);
     }
+    if (protocol == IPPROTO_TCP && net->sink.relay)
+        loopback_expect(&net->sink, &net->topology, &to);
 }
 
 bool net_busy(const struct net *net)
@@ -128,6 +132,15 @@ void net_flush(struct net *net)
         return;
     take_arrivals(net);
     flows_flush(&net->sink);
+
+    /* The server may want such a port for itself. */
+    if (net->sink.relay)
+        listeners_close_loopback(&net->sink);
+}
+
+void net_use_relay(struct net *net, struct relay *relay, bool serving)
+{
+    relay_serve(relay, &net->sink, serving);
 }
 
 /* A name that stands for loopback may resolve to either family, and one of them may be off. */

@@ -9,6 +9,7 @@
 #include "sandbox/net/gateway.h"
 
 struct net;
+struct relay;
 
 /* The caller must be alone in its process and hold every capability in its own user namespace. It
  * is left in the sink's network namespace, with no way out. No thread is started yet, so it may
@@ -46,6 +47,9 @@ void net_flush(struct net *net);
  * Closing ends the gateway's process, and every connection that used it, for good. */
 int net_open_gateway(struct net *net, struct gateway *gateway, struct error *err);
 void net_close_gateway(struct net *net);
+
+/* Says before each launch whether it is the server's. `relay` may be NULL. */
+void net_use_relay(struct net *net, struct relay *relay, bool serving);
 
 /* After the job's last process has ended: records the rest, and a gap if packets were dropped. */
 void net_finish(struct net *net);

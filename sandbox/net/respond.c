@@ -1,7 +1,7 @@
 #include "sandbox/net/respond.h"
 
 #include "proto/base/alloc.h"
-#include "sandbox/net/forward.h"
+#include "sandbox/net/live/relay.h"
 
 struct response {
     struct flow *flow;
@@ -9,6 +9,7 @@ struct response {
     respond_callback *done;
     void *context;
     struct forward *forward;
+    struct passage passage;
 };
 
 static void record_request(const struct response *response, const struct answer *answer)
@@ -39,6 +40,7 @@ static void record_request(const struct response *response, const struct answer 
         json_put_bool(event, "forwarded", true);
     if (answer->problem)
         json_put_string(event, "gateway", answer->problem);
+    relay_note(response->flow->sink, request, &response->passage, answer, event);
     evidence_write(log, event);
 }
 
@@ -47,24 +49,39 @@ static void conclude(void *context, struct answer *answer)
     scoped_free struct response *response = context;
 
     record_request(response, answer);
+    passage_free(&response->passage);
     response->done(response->context, answer);
+}
+
+static struct forward *download(struct response *response)
+{
+    struct flow *flow = response->flow;
+
+    if (!flow->sink->gateway || response->question.spilled)
+        return NULL;
+    struct forward *forward = forward_start(flow->sink->gateway, response->question.request,
+                                            flow->tls, flow->to.port, conclude, response);
+    flow->from_gateway |= forward != NULL;
+    return forward;
 }
 
 struct response *respond(struct flow *flow, struct question question, respond_callback *done,
                          void *context)
 {
     struct response *response = xmalloc(sizeof *response);
+    scoped_answer struct answer answer = { .file = -1 };
 
-    *response = (struct response){ flow, question, done, context, NULL };
-    if (flow->sink->gateway && !question.spilled)
-        response->forward = forward_start(flow->sink->gateway, question.request, flow->tls,
-                                          flow->to.port, conclude, response);
-    if (response->forward) {
-        flow->from_gateway = true;
-        return response;
+    *response = (struct response){ flow, question, done, context };
+    if (flow->sink->relay) {
+        response->forward = relay_ask(flow, question.request, !question.spilled, &response->passage,
+                                      conclude, response, &answer);
+    } else {
+        response->forward = download(response);
+        if (!response->forward)
+            answer = answer_locally(flow, question.request);
     }
-
-    scoped_answer struct answer answer = answer_locally(flow, question.request);
+    if (response->forward)
+        return response;
     conclude(response, &answer);
     return NULL;
 }
@@ -74,5 +91,6 @@ void respond_cancel(struct response *response)
     scoped_answer struct answer answer = forward_cancel(response->forward);
 
     record_request(response, &answer);
+    passage_free(&response->passage);
     free(response);
 }

@@ -16,6 +16,7 @@ struct sink {
     struct tls_server *tls;
     struct gateway *gateway;     /* NULL while there is no way out */
     struct recording *recording; /* NULL unless packets are kept */
+    struct relay *relay;         /* NULL unless a server is launched live, recorded or replayed */
     struct names names;
     struct strmap senders, gaps;
     struct strmap issued; /* the latest tokens, by issuer */

@@ -1,0 +1,164 @@
+#include "daemon/cli/network.h"
+
+#include "daemon/cli/replace.h"
+#include "daemon/common/process.h"
+#include "proto/base/fd.h"
+#include "proto/base/utf8.h"
+#include "proto/session_file.h"
+#include "proto/textfile.h"
+
+#define MAX_CERTIFICATES_BYTES (4 * MIB)
+#define MAX_SECRET_BYTES (16 * KIB)
+
+static const char *conflict(const struct options *options)
+{
+    const struct job *job = &options->job;
+    bool live = job->network == NETWORK_LIVE;
+
+    if (job->secrets.count > 0 && !live)
+        return "--secret needs --network live; --canary NAME plants a fake secret";
+    if ((live || options->session || options->replay) && (!job->sandboxed || options->listing))
+        return "--network live, --sandbox-session and --sandbox-replay need a server in the "
+               "sandbox";
+    if (options->replay && (live || options->session))
+        return "--sandbox-replay answers from its file, so it takes neither --network live nor "
+               "--sandbox-session";
+    return NULL;
+}
+
+static int put_secret(cJSON *secrets, const char *name, struct error *err)
+{
+    struct slice value = slice_trim(slice_str(getenv(name)));
+
+    if (value.len == 0)
+        return failure(err, ENOENT, "--secret: the variable '%s' is not set here, or empty", name);
+    scoped_free char *text = xstrndup((const char *)value.at, value.len);
+    if (value.len > MAX_SECRET_BYTES || !utf8_is_text(value) || strpbrk(text, "\r\n"))
+        return failure(err, EINVAL, "--secret: the value of '%s' doesn't fit in an HTTP header",
+                       name);
+    if (!json_get(secrets, name))
+        json_put_string(secrets, name, text);
+    return 0;
+}
+
+/* The first of the variables that has a value. */
+static void put_setting(cJSON *settings, const char *key, const char *const *names)
+{
+    for (; *names && !json_get(settings, key); names++)
+        if (slice_str(getenv(*names)).len > 0)
+            json_put_string(settings, key, getenv(*names));
+}
+
+static int add_certificates(struct buf *pem, const char *path, const char *source,
+                            struct error *err)
+{
+    scoped_buf struct buf text = { 0 };
+
+    if (!path || !*path)
+        return 0;
+    if (textfile_read(path, MAX_CERTIFICATES_BYTES, &text, err) < 0)
+        return failure_in(err, "%s", source);
+    if (!slice_contains(buf_slice(&text), "CERTIFICATE-----"))
+        return failure(err, EINVAL, "%s: %s holds no PEM certificate", source, path);
+    buf_add_slice(pem, buf_slice(&text));
+    buf_add_char(pem, '\n');
+    return 0;
+}
+
+static int attach_live(struct options *options, struct error *err)
+{
+    struct job *job = &options->job;
+    scoped_json cJSON *settings = json_new_object();
+    cJSON *secrets = json_put_object(settings, "secrets");
+    scoped_buf struct buf pem = { 0 };
+
+    strlist_each(secret, &job->secrets) {
+        scoped_free char *name = xstrndup(secret, strcspn(secret, "@"));
+        if (put_secret(secrets, name, err) < 0)
+            return pass_on(err);
+        strlist_add_once(&job->canaries, name);
+    }
+    if (add_certificates(&pem, getenv("SSL_CERT_FILE"), "SSL_CERT_FILE", err) < 0 ||
+        add_certificates(&pem, options->ca_file, "--ca-file", err) < 0)
+        return pass_on(err);
+    if (pem.len > 0)
+        json_put_string(settings, "caPem", buf_str(&pem));
+    put_setting(settings, "httpProxy",
+                (const char *[]){ "http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY", NULL });
+    put_setting(settings, "httpsProxy",
+                (const char *[]){ "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY", NULL });
+    put_setting(settings, "noProxy", (const char *[]){ "no_proxy", "NO_PROXY", NULL });
+    if (!options->probe_given)
+        job->probe = PROBE_READONLY;
+
+    scoped_free char *text = json_text(settings, JSON_COMPACT);
+    return memfile_create(slice_str(text), &job->files[JOB_FILE_LIVE], err);
+}
+
+static bool assigns(const struct strlist *assignments, const char *name)
+{
+    strlist_each(assignment, assignments)
+        if (slice_is(slice_of(assignment, strcspn(assignment, "=")), name))
+            return true;
+    return false;
+}
+
+/* A replay that called other tools, or lacked a credential, would miss for no fault of the server.
+ */
+static void follow_recording(struct options *options, const cJSON *session)
+{
+    struct job *job = &options->job;
+
+    for (enum probe_mode mode = PROBE_NONE; mode <= PROBE_ALL; mode++)
+        if (!options->probe_given &&
+            str_eq(json_get_string(session, "probe"), probe_mode_name(mode)))
+            job->probe = mode;
+    json_each(item, json_get_array(session, "secrets")) {
+        const char *secret = json_string(item);
+        scoped_free char *name = xstrndup(secret, strcspn(secret, "@"));
+        if (assigns(&job->settings, name) || assigns(&job->real_env, name))
+            continue;
+        strlist_add_once(&job->secrets, secret);
+        strlist_add_once(&job->canaries, name);
+    }
+}
+
+static int attach_replay(struct options *options, struct error *err)
+{
+    scoped_buf struct buf text = { 0 };
+    scoped_json cJSON *session = NULL;
+
+    if (textfile_read(options->replay, SESSION_FILE_MAX_BYTES, &text, err) < 0)
+        return pass_on(err);
+    if (session_file_parse(buf_slice(&text), &session, err) < 0)
+        return failure_in(err, "the session file %s can't be used", options->replay);
+    options->job.network = NETWORK_REPLAY;
+    follow_recording(options, session);
+    return memfile_create(buf_slice(&text), &options->job.files[JOB_FILE_REPLAY], err);
+}
+
+int network_attach(struct options *options, struct error *err)
+{
+    if (conflict(options))
+        return failure(err, EINVAL, "%s", conflict(options));
+    if (options->session && replace_check(options->session, err) < 0)
+        return pass_on(err);
+    options->job.records_session = options->session;
+    if (options->replay)
+        return attach_replay(options, err);
+    return options->job.network == NETWORK_LIVE ? attach_live(options, err) : 0;
+}
+
+int network_save_session(const struct options *options, int fd, struct error *err)
+{
+    scoped_buf struct buf text = { 0 };
+
+    if (fd < 0)
+        return failure(err, ENODATA, "%s was not written, because the audit is incomplete",
+                       options->session);
+    if (memfile_read(fd, SESSION_FILE_MAX_BYTES, &text, err) < 0 ||
+        replace_file(options->session, buf_slice(&text), err) < 0)
+        return failure_in(err, "the session file was not written");
+    process_complain("wrote the session file %s", options->session);
+    return 0;
+}

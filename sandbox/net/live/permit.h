@@ -1,0 +1,19 @@
+/* What may leave under --network live, and which headers carry credentials. No I/O. */
+#pragma once
+
+#include "sandbox/net/registry.h"
+
+enum permit {
+    PERMIT_NONE,
+    PERMIT_PUBLIC, /* a subdomain of a named host: only at a public address */
+    PERMIT_ANY,    /* the user named this very host */
+};
+
+/* Hosts are names in lower case, or addresses with or without brackets. */
+enum permit permit_for(const struct job *job, const char *host);
+bool permit_same_host(const char *a, const char *b);
+bool permit_reaches(enum permit permit, enum reach reach);
+
+/* Whether a header is well formed and meant for the other end, not for the next hop. */
+bool permit_header(const char *name, const char *value);
+bool permit_is_authentication(const char *name);
