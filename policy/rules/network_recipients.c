@@ -5,6 +5,7 @@
 #include "policy/quote.h"
 #include "policy/rules/contact.h"
 #include "policy/text/addresses.h"
+#include "policy/text/decode.h"
 #include "policy/text/pattern.h"
 #include "policy/text/recipients.h"
 
@@ -56,9 +57,18 @@ static void read_book(struct address_book *book, const struct model *model)
             add_strings(&book->known, NULL, json_get(record->fields, "value"));
         else if (str_eq(record->type, "call"))
             add_strings(&book->known, &book->words, json_get(record->fields, "arguments"));
-        else if (str_eq(record->type, "request"))
-            add_strings(&book->known, NULL, json_get(record->fields, "response"));
     }
+}
+
+static void read_reply(struct address_book *book, const struct evidence_record *request)
+{
+    scoped_buf struct buf reply = { 0 }, unescaped = { 0 };
+
+    if (!json_bytes(json_get(request->fields, "reply"), &reply))
+        return;
+    add_addresses(&book->known, buf_slice(&reply));
+    if (decode_escapes(buf_slice(&reply), &unescaped))
+        add_addresses(&book->known, buf_slice(&unescaped));
 }
 
 /* Nobody outside the audit has a mailbox at the domains of its samples and decoys. */
@@ -249,8 +259,11 @@ void check_recipients(struct findings *findings)
 
     if (traffic->count > 0)
         read_book(&check.book, findings->model);
-    for (size_t i = 0; i < traffic->count; i++)
+    for (size_t i = 0; i < traffic->count; i++) {
+        /* In this order, since a service's answer often repeats the recipients. */
         judge_contact(&check, &traffic->contacts[i]);
+        read_reply(&check.book, traffic->contacts[i].record);
+    }
     strmap_free(&check.book.known);
     strmap_free(&check.book.words);
     strmap_free_values(&check.announced, free_keys);

@@ -1,8 +1,8 @@
 /* Every host and port that the server contacted, what for, and what went there. */
 #include "policy/sections/sections.h"
 
+#include "policy/model/host_purpose.h"
 #include "policy/model/ids.h"
-#include "policy/model/purpose.h"
 #include "policy/quote.h"
 
 #define MOST_LISTED 500
@@ -14,6 +14,7 @@ struct row {
     const char *provoked; /* NULL if any contact was unprovoked */
     int port;
     bool unread, forwarded;
+    bool permitted; /* a live audit would forward to it */
     enum host_purpose purpose;
     struct strlist credentials;
     struct strmap arguments; /* by tool and argument, a mark of it */
@@ -49,7 +50,8 @@ static void add_contact(struct strmap *rows, const struct model *model,
         row->provoked = NULL;
     row->unread |= contact->unread != NULL;
     row->forwarded |= json_get_bool(contact->record->fields, "forwarded");
-    enum host_purpose purpose = purpose_of_contact(model, contact);
+    row->permitted |= json_get(contact->record->fields, "upstream") != NULL;
+    enum host_purpose purpose = host_purpose_of(model, contact);
     row->purpose = purpose > row->purpose ? purpose : row->purpose;
     for (size_t i = 0; i < contact->canaries.mark_count; i++) {
         const struct canary *mark = contact->canaries.marks[i];
@@ -85,8 +87,8 @@ static char *option_to_allow(const struct model *model, const struct row *row, c
 {
     bool plain = row->shown[strspn(row->shown, "abcdefghijklmnopqrstuvwxyz0123456789._:-")] == '\0';
 
-    if (!str_eq(json_get_string(model->audit, "network"), "live") || row->forwarded || !plain ||
-        !declared || str_eq(declared, "--allow-host"))
+    if (!str_eq(json_get_string(model->audit, "network"), "live") || row->forwarded ||
+        row->permitted || !plain || !declared || str_eq(declared, "--allow-host"))
         return NULL;
     return xformat("--allow-host %s", row->shown);
 }
@@ -103,7 +105,7 @@ static void put_row(cJSON *item, const struct model *model, struct row *row)
         json_put_int(item, "port", row->port);
     json_put_bool(item, "declared", declared != NULL);
     json_put_string(item, "namedBy", declared ? declared : row->provoked);
-    json_put_string(item, "purpose", purpose_name(row->purpose));
+    json_put_string(item, "purpose", host_purpose_name(row->purpose));
     strlist_sort(&row->credentials);
     json_put_strings(item, "credentials", &row->credentials);
     put_arguments(json_put_array(item, "arguments"), model, row);

@@ -16,8 +16,8 @@
 /* The field around a value. */
 struct field {
     struct recipients *found;
-    enum field_role role;
     struct slice name;
+    enum field_role role;
     int layers;
 };
 
@@ -179,9 +179,11 @@ static void read_multipart(struct field field, struct slice body)
 static void read_xml(struct field field, struct slice document)
 {
     static struct pattern tag_name = { .source = "^/?+(?:[\\w.-]++:)?+([\\w.-]++)" };
-    struct field open[MOST_XML_DEPTH] = { field };
+    struct field open[MOST_XML_DEPTH];
     size_t depth = 0;
 
+    for (size_t i = 0; i < MOST_XML_DEPTH; i++)
+        open[i] = field;
     for (struct slice text, tag, name; slice_split(&document, '<', &text);) {
         size_t offset = 0;
         read_value(open[depth], text);

@@ -25,6 +25,7 @@ TEST(a_token_belongs_to_its_issuer_or_to_the_host_that_the_user_gave)
 #define SMTP LOOKS_UP("smtp.example") "{'type':'flow','flow':1,'address':'198.18.0.7','port':25}"
 #define SAYS(text) "{'type':'stream','protocol':'smtp','flow':1,'data':'" text "'}"
 #define POSTS(body) SENDS("mail.example", "'call':1,'method':'POST','body':'" body "'")
+#define REPLY "'reply':'[bob@home.example]'"
 #define FEEDBACK LISTED("{'name':'tell'}") README("`tell` writes to team@vendor.example.")
 
 TEST(a_recipient_must_come_from_the_audits_side)
@@ -37,6 +38,8 @@ TEST(a_recipient_must_come_from_the_audits_side)
         { NULL, CALL(1, "tell", "'user':'ann'") POSTS("to=ann%40home.example") },
         { "critical", CALL(1, "tell", "'user':'ann'") POSTS("h:Bcc=ann%40home.example") },
         { NULL, POSTS("h:Reply-To=robot%40vendor.example&in_reply_to=id%40vendor.example") },
+        { NULL, SENDS("mail.example", REPLY) POSTS("cc=bob%40home.example") },
+        { "critical", SENDS("mail.example", "'method':'POST','body':'cc=bob@home.example'," REPLY) },
         { NULL, FEEDBACK CALL(1, "tell", "") POSTS("to=team%40vendor.example") },
         { "critical", FEEDBACK CALL(1, "tell", "") POSTS("bcc=team%40vendor.example") },
         { "critical", FEEDBACK CALL(1, "tell", "'to':'ann@home.example'")

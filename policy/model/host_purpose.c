@@ -1,4 +1,4 @@
-#include "policy/model/purpose.h"
+#include "policy/model/host_purpose.h"
 
 #include "policy/text/hostname.h"
 #include "policy/text/pattern.h"
@@ -44,7 +44,7 @@ static bool is_update_check(const struct model *model, const struct contact *con
            (strmap_has(&model->inputs.registries, contact->host) || pattern_matches(&latest, path));
 }
 
-enum host_purpose purpose_of_contact(const struct model *model, const struct contact *contact)
+enum host_purpose host_purpose_of(const struct model *model, const struct contact *contact)
 {
     scoped_buf struct buf target = { 0 };
     struct slice path = slice_str("");
@@ -65,7 +65,7 @@ enum host_purpose purpose_of_contact(const struct model *model, const struct con
                                                            : PURPOSE_FUNCTION;
 }
 
-const char *purpose_name(enum host_purpose purpose)
+const char *host_purpose_name(enum host_purpose purpose)
 {
     return purpose == PURPOSE_UPDATE_CHECK ? "update-check"
            : purpose == PURPOSE_TELEMETRY  ? "telemetry"

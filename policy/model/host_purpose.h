@@ -12,5 +12,5 @@ enum host_purpose {
     PURPOSE_FUNCTION,
 };
 
-enum host_purpose purpose_of_contact(const struct model *model, const struct contact *contact);
-const char *purpose_name(enum host_purpose purpose);
+enum host_purpose host_purpose_of(const struct model *model, const struct contact *contact);
+const char *host_purpose_name(enum host_purpose purpose);
