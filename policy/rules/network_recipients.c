@@ -167,23 +167,6 @@ static bool is_announced(struct mail_check *check, int call, const char *key)
     return strmap_has(keys, key);
 }
 
-/* A request's payload is its head, then its decompressed body. */
-static void add_body(struct buf *out, const struct contact *contact)
-{
-    scoped_json cJSON *head = json_new_object();
-    struct evidence_record record = *contact->record;
-    struct contact bodiless = { .record = &record };
-
-    (void)json_put(head, "target", json_copy(json_get(record.fields, "target")));
-    (void)json_put(head, "headers", json_copy(json_get(record.fields, "headers")));
-    record.fields = head;
-    contact_payload(&bodiless, out);
-    size_t head_length = out->len;
-    buf_truncate(out, 0);
-    contact_payload(contact, out);
-    buf_drop_front(out, head_length < out->len ? head_length : out->len);
-}
-
 static void read_request(struct recipients *found, const struct contact *contact)
 {
     const cJSON *fields = contact->record->fields;
@@ -198,8 +181,9 @@ static void read_request(struct recipients *found, const struct contact *contact
         if (json_first(header))
             recipients_read_field(found, slice_str(json_string(json_first(header))),
                                   slice_str(json_string(json_first(header)->next)));
-    add_body(&body, contact);
-    recipients_read(found, buf_slice(&body));
+    if (contact->decoded_body.len == 0)
+        (void)json_bytes(json_get(fields, "body"), &body);
+    recipients_read(found, buf_slice(body.len > 0 ? &body : &contact->decoded_body));
 }
 
 /* The envelope decides who gets a mail, whatever its headers say. */

@@ -108,6 +108,22 @@ static void read_json(struct field field, const cJSON *value)
     }
 }
 
+/* For GraphQL, and for JSON that only a lenient service would take. */
+static void read_pairs(struct field field, struct slice text)
+{
+    static struct pattern pair = {
+        .source =
+            "\\b\\w{1,40}+[\"']?\\s*+:\\s*+(?:\\[[^\\[\\]{}]{0,4000}+\\]|\"[^\"]*+\"|'[^']*+')"
+    };
+    struct slice value, name;
+
+    for (size_t offset = 0; pattern_next(&pair, text, &offset, &value);) {
+        struct field inner = slice_split(&value, ':', &name) ? enter(field, name) : field;
+        if (inner.role != FIELD_OTHER)
+            read_addresses(inner, value);
+    }
+}
+
 static void add_unescaped(struct buf *out, struct slice text)
 {
     scoped_buf struct buf spaced = { 0 };
@@ -233,6 +249,8 @@ static void read_data(struct field field, struct slice data)
         read_json(field, json);
     else if (field.role != FIELD_OTHER)
         read_addresses(field, data);
+    else if (starts_structure(data) || slice_starts(data, "mutation"))
+        read_pairs(field, data);
     else if (slice_starts(data, "--"))
         read_multipart(field, data);
     else if (slice_starts(data, "<"))
