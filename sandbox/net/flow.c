@@ -176,7 +176,7 @@ static void await_client(struct flow *flow)
         (void)event_del(flow->silence);
 }
 
-/* False once the client has closed its half. */
+/* False once the client has closed its half, or the log is full and reading on would be in vain. */
 static bool receive(struct flow *flow, int most_chunks)
 {
     char chunk[CHUNK_BYTES];
@@ -184,6 +184,8 @@ static bool receive(struct flow *flow, int most_chunks)
     int count = 0;
 
     for (; count < most_chunks; count++) {
+        if (flow->sink->log->cut)
+            return false;
         ssize_t len = recv(flow->fd, chunk, sizeof chunk, 0);
         if (len < 0 && (errno == EAGAIN || errno == EINTR))
             break;
