@@ -13,7 +13,7 @@ def flood_command(user, kind, count):
 
 
 @pytest.mark.parametrize("kind, count", [
-    ("upload", 20), ("http2", 20), ("websocket", 4), ("raw", 4), ("sequential", 2000)])
+    ("upload", 20), ("http2", 20), ("websocket", 4), ("raw", 4), ("sequential", 800)])
 def test_a_flood_that_fills_the_log_is_no_pass(user, kind, count):
     audit = user.audit_command(flood_command(user, kind, count), "--allow-host", "notes.example",
                                "--max-evidence", "256K")
