@@ -92,7 +92,7 @@ struct job_upstream {
 /* `npx ...` and its like: packages to install in the sandbox before one of their programs runs. */
 struct job_install {
     char *manager;           /* "uv" or "pip"; NULL or "npm" for npm */
-    char *installer;         /* its absolute path, for pip a Python's; NULL to install nothing */
+    char *installer;         /* its absolute path, for pip its folder's; NULL to install nothing */
     char *python;            /* the interpreter that Python packages are installed for */
     struct strlist options;  /* for uv or pip: indexes without credentials, and how to resolve */
     bool pinned;             /* every package has an exact version */

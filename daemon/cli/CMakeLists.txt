@@ -3,6 +3,7 @@ list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(cli STATIC ${sources})
 see_layers(cli daemon policy proto)
 target_link_libraries(cli PUBLIC common)
+embed_file(cli pip_settings_py plan/pip_settings.py)
 
 add_executable(mcpassay main.c)
 see_layers(mcpassay daemon policy proto)

@@ -1,5 +1,5 @@
-/* The install phase of `npx`: download with scripts off while the gateway is open, close it, and
- * only then run the scripts. */
+/* The install phase of a package runner: download while the gateway is open and no package code
+ * runs, close it, and only then let any run. */
 #pragma once
 
 #include "daemon/worker/worker.h"

@@ -95,7 +95,8 @@ static void ask(struct worker *worker, const char *manager, const char *const *q
 void registries_record(const struct registries *registries, struct worker *worker)
 {
     for (size_t i = 0; i < worker->job.upstream.registry_count; i++)
-        record(&worker->log, "npm", worker->job.upstream.registries[i].url);
+        record(&worker->log, worker->job.install.python ? "pip" : "npm",
+               worker->job.upstream.registries[i].url);
     if (registries->npm_wanted)
         ask(worker, "npm", npm_question);
     if (registries->pip_wanted)

@@ -58,6 +58,10 @@ static void write_header(struct buf *out, const cJSON *report)
              : json_get_bool(isolation, "sandboxed")
                  ? sandbox_line(json_get_string(isolation, "network"))
                  : "\nNOT SANDBOXED (--no-sandbox): the server ran on this machine, unwatched\n");
+    if (json_get_string(package, "integrity")) {
+        add_field(out, "Package integrity: ", package, "integrity");
+        buf_add_char(out, '\n');
+    }
     json_each(item, json_get_array(isolation, "weakened")) {
         add_field(out, "  weakened: ", item, "what");
         add_field(out, ": ", item, "why");

@@ -24,14 +24,24 @@ class Handler(http.server.BaseHTTPRequestHandler):
         authorization = self.headers["Authorization"]
         self.server.requests.append((self.command, self.path, authorization))
         body = self.server.files.get(urllib.parse.unquote(self.path))
-        allowed = self.server.token is None or authorization == f"Bearer {self.server.token}"
-        self.send_response(401 if not allowed else 200 if body else 404)
-        body = body if body and allowed else b"{}"
+        allowed = self.server.token is None or authorization == (
+            f"{self.server.scheme} {self.server.token}")
+        tag = f'"{hashlib.sha256(body or b"").hexdigest()}"'
+        status = (401 if not allowed else 404 if not body
+                  else 304 if self.headers["If-None-Match"] == tag else 200)
+        body = {200: body, 304: b""}.get(status, b"{}")
+        self.server.statuses.append(status)
+        self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
+        self.send_header("ETag", tag)
+        self.send_header("Cache-Control", "no-store")
+        if self.path in self.server.types:
+            self.send_header("Content-Type", self.server.types[self.path])
         self.end_headers()
-        self.wfile.write(body)
+        if self.command != "HEAD":
+            self.wfile.write(body)
 
-    do_POST = do_PUT = do_GET
+    do_HEAD = do_POST = do_PUT = do_GET
 
     def log_message(self, *arguments):
         pass
@@ -42,7 +52,12 @@ class Registry(http.server.ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/"
         self.files, self.requests, self.token = {}, [], None
+        self.types, self.statuses, self.scheme = {}, [], "Bearer"
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+
+    def __exit__(self, *exception):
+        self.shutdown()
+        super().__exit__(*exception)
 
     def publish(self, name, files, **fields):
         manifest = {"name": name, "version": "1.0.0", **fields}

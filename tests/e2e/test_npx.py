@@ -21,7 +21,6 @@ BIN = {"notes-mcp": "server.py"}
 def registry():
     with Registry() as server:
         yield server
-        server.shutdown()
 
 
 def npx(user, registry, *arguments, settings=""):
@@ -84,7 +83,6 @@ def test_the_projects_own_settings_choose_no_registry(user, registry):
         user.write({".npmrc": f"registry={other.url}\n", "package.json": "{}"})
         assert npx(user, registry, "notes@1.0.0").verdict == "pass"
         assert other.requests == []
-        other.shutdown()
 
 
 def test_a_program_is_chosen_as_npx_would(user, registry):
@@ -92,6 +90,17 @@ def test_a_program_is_chosen_as_npx_would(user, registry):
     unclear = npx(user, registry, "suite@1.0.0")
     assert unclear.verdict == "incomplete" and "--package suite" in unclear.stdout
     assert npx(user, registry, "-p", "suite@1.0.0", "notes-mcp").verdict == "pass"
+
+
+def test_npm_exec_is_installed_in_the_same_way_and_then_cached(user, registry):
+    registry.publish("notes", SERVER, bin=BIN)
+    command = ["env", f"npm_config_registry={registry.url}", "npm", "exec", "notes@1.0.0", "--yes",
+               "--", "one"]
+    first = user.audit_command(command)
+    assert (first.verdict, first.coverage()) == ("pass", {"echo_one": "succeeded"})
+    registry.requests.clear()
+    assert user.audit_command(command).stdout == first.stdout
+    assert registry.requests == []
 
 
 def test_a_local_tarball_is_installed(user, registry):

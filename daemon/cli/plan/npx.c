@@ -1,8 +1,9 @@
 #include "daemon/cli/plan/npx.h"
 
+#include <ctype.h>
+
 #include "daemon/cli/plan/node_modules.h"
 #include "daemon/cli/plan/npm_config.h"
-#include "daemon/cli/plan/project.h"
 
 struct npx {
     struct strlist packages; /* of --package */
@@ -60,15 +61,6 @@ static int take_option(struct npx *npx, const char *cwd, struct error *err)
     else
         strlist_add(&npx->packages, value);
     return 0;
-}
-
-static int parse(struct npx *npx, const char *cwd, struct error *err)
-{
-    while (str_starts(*npx->words, "-") && !str_eq(*npx->words, "--"))
-        if (take_option(npx, cwd, err) < 0)
-            return -EINVAL;
-    npx->words += str_eq(*npx->words, "--");
-    return *npx->words ? 0 : failure(err, EINVAL, "npx is given nothing to run");
 }
 
 static bool is_tarball(const char *spec)
@@ -169,22 +161,25 @@ static int add_package(struct runtime *runtime, const char *spec, const char *re
     return 0;
 }
 
-static void add_project(struct runtime *runtime, const char *real_cwd)
+/* "name@1.2.3", perhaps with a suffix, and no range or tag. */
+static bool is_pinned(const char *spec)
 {
-    struct job *job = runtime->layout->job;
-    struct entry entry = { .path = entry_find_script(runtime, job->argv.items, real_cwd) };
-    if (entry.path)
-        project_add(runtime, &entry);
-    else if (!layout_project(runtime->layout))
-        free(ptr_move(job->cwd));
-    free(entry.path);
+    const char *at = strrchr(spec, '@');
+    if (!at || at == spec || strpbrk(at, " |/"))
+        return false;
+    for (int part = 0; part < 3; part++) {
+        if ((part > 0 && *at != '.') || !isdigit((unsigned char)at[1]))
+            return false;
+        at += 1 + strspn(at + 1, "0123456789");
+    }
+    return true;
 }
 
-static int plan_install(struct runtime *runtime, struct npx *npx, const char *npx_path,
-                        const char *real_cwd, struct error *err)
+static int plan_install(struct runner *runner, struct npx *npx, struct error *err)
 {
-    struct job *job = runtime->layout->job;
-    scoped_free char *beside = path_resolve(npx_path, "../npm");
+    struct runtime *runtime = runner->runtime;
+    struct job *job = runner->job;
+    scoped_free char *beside = path_resolve(runner->path, "../npm");
     job->install.installer =
         is_program(beside, NULL) ? ptr_move(beside) : runtime_find(runtime, "npm");
     if (!job->install.installer)
@@ -199,30 +194,69 @@ static int plan_install(struct runtime *runtime, struct npx *npx, const char *np
         job->install.program = xstrdup(npx->words[0]);
     else
         strlist_add(&npx->packages, npx->words[0]);
-    strlist_each(spec, &npx->packages)
-        if (add_package(runtime, spec, real_cwd, err) < 0)
+    job->install.pinned = true;
+    strlist_each(spec, &npx->packages) {
+        job->install.pinned &= is_pinned(spec);
+        if (add_package(runtime, spec, runner->real_cwd, err) < 0)
             return -EINVAL;
-    add_project(runtime, real_cwd);
+    }
+    runner->words = npx->words + 1;
+    runner_pass_arguments(runner);
     return npm_config_read(runtime, &npx->settings, &job->upstream, err);
 }
 
-int npx_plan(struct runtime *runtime, const char *real_cwd, struct error *err)
+/* The command's own variables yield to its options. */
+static void begin(const struct runner *runner, struct npx *npx)
 {
-    struct job *job = runtime->layout->job;
-    const char *command = job->command.items[0];
-    scoped_free char *npx_path =
-        str_eq(path_name(command), "npx") ? runtime_find(runtime, command) : NULL;
-    if (!npx_path)
-        return 0;
-    __attribute__((cleanup(npx_free))) struct npx npx = { .words = job->command.items + 1 };
-    if (parse(&npx, real_cwd, err) < 0)
-        return -EINVAL;
+    *npx = (struct npx){ .words = runner->words };
+    strlist_each(assignment, &runner->assignments) {
+        scoped_free char *name = str_lower(xstrndup(assignment, strcspn(assignment, "=")));
+        if (str_eq(name, "npm_config_registry"))
+            strlist_add_owned(&npx->settings, xformat("registry%s", assignment + strlen(name)));
+    }
+}
 
-    strlist_free(&job->argv);
-    char *program = local_program(runtime, &npx, real_cwd);
-    if (program)
-        strlist_add_owned(&job->argv, program);
-    for (char **word = npx.words + 1; *word; word++)
-        strlist_add(&job->argv, *word);
-    return program ? 0 : plan_install(runtime, &npx, npx_path, real_cwd, err);
+static int plan(struct runner *runner, struct npx *npx, struct error *err)
+{
+    if (!npx->words || !*npx->words)
+        return failure(err, EINVAL, "%s is given nothing to run", runner->name);
+    char *program = local_program(runner->runtime, npx, runner->real_cwd);
+    if (!program)
+        return plan_install(runner, npx, err);
+    strlist_free(&runner->job->argv);
+    strlist_add_owned(&runner->job->argv, program);
+    for (char **word = npx->words + 1; *word; word++)
+        strlist_add(&runner->job->argv, *word);
+    return 0;
+}
+
+int npx_plan(struct runner *runner, struct error *err)
+{
+    __attribute__((cleanup(npx_free))) struct npx npx;
+
+    begin(runner, &npx);
+    while (str_starts(*npx.words, "-") && !str_eq(*npx.words, "--"))
+        if (take_option(&npx, runner->real_cwd, err) < 0)
+            return -EINVAL;
+    npx.words += str_eq(*npx.words, "--");
+    return plan(runner, &npx, err);
+}
+
+/* Unlike npx, npm takes every option before "--" as its own. */
+int npm_exec_plan(struct runner *runner, struct error *err)
+{
+    __attribute__((cleanup(npx_free))) struct npx npx;
+    scoped_strlist struct strlist operands = { 0 };
+
+    begin(runner, &npx);
+    while (*npx.words && !str_eq(*npx.words, "--")) {
+        if (**npx.words != '-')
+            strlist_add(&operands, *npx.words++);
+        else if (take_option(&npx, runner->real_cwd, err) < 0)
+            return failure_in(err, "npm exec, whose server's options must follow --");
+    }
+    while (*npx.words && *++npx.words)
+        strlist_add(&operands, *npx.words);
+    npx.words = operands.items;
+    return plan(runner, &npx, err);
 }

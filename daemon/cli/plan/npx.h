@@ -1,8 +1,7 @@
-/* `npx ...`, which becomes an install in the sandbox, or the local program that npx would run. */
+/* `npx` and `npm exec`, which become an install, or the local program that they would run. */
 #pragma once
 
-#include "daemon/cli/plan/runtime.h"
+#include "daemon/cli/plan/runner.h"
 
-/* Leaves any other command alone. Otherwise it rewrites the job's argv, and fills in `install` and
- * `upstream` if there is something to install. */
-int npx_plan(struct runtime *runtime, const char *real_cwd, struct error *err);
+int npx_plan(struct runner *runner, struct error *err);
+int npm_exec_plan(struct runner *runner, struct error *err);

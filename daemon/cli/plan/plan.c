@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "daemon/cli/plan/npx.h"
 #include "daemon/cli/plan/project.h"
+#include "daemon/cli/plan/runner.h"
 
 /* Made absolute without touching "..", whose meaning depends on the links before it. */
 static char *from_folder(const char *folder, const char *path)
@@ -111,7 +111,7 @@ static int plan_in_sandbox(struct layout *layout, const char *cwd, struct error 
     job->cwd = can_work_in(layout, start) ? xstrdup(start) : NULL;
     __attribute__((cleanup(runtime_free))) struct runtime runtime;
     runtime_init(&runtime, layout, start);
-    int result = npx_plan(&runtime, cwd, err);
+    int result = runner_plan(&runtime, cwd, err);
     if (result < 0)
         return result;
     if (!job->install.installer)
