@@ -2,6 +2,7 @@
 
 #include "daemon/worker/documents.h"
 #include "daemon/worker/install.h"
+#include "daemon/worker/launchers.h"
 #include "daemon/worker/registries.h"
 #include "daemon/worker/verdict.h"
 #include "probes/probe.h"
@@ -18,6 +19,7 @@ struct audit {
     struct worker *worker;
     struct strlist argv, env;
     struct registries registries;
+    struct launcher_watch launcher;
     enum phase shown_phase;
 };
 
@@ -68,6 +70,7 @@ static void on_event(void *context, const cJSON *event)
     bool is_call = str_eq(json_get_string(event, "type"), "call");
 
     registries_notice(&audit->registries, event);
+    launcher_notice(&audit->launcher, event);
     if (is_call || phase != audit->shown_phase)
         send_progress(phase, is_call ? json_get_string(event, "name") : NULL);
     audit->shown_phase = phase;
@@ -127,6 +130,7 @@ static void watch_server(struct worker *worker)
     worker->log.on_event = on_event;
     worker->log.context = &audit;
     observe(&audit);
+    launcher_explain(&audit.launcher, worker);
     registries_record(&audit.registries, worker);
     sandbox_finish(worker->sandbox);
     worker->log.on_event = NULL;
@@ -162,10 +166,13 @@ int audit_run(struct worker *worker)
         evidence_skipped(&worker->log, "the kept evidence",
                          "a real value was forwarded, so it has no payloads, capture or keys");
     record_file(worker, JOB_FILE_BASELINE);
-    if (worker->job.files[JOB_FILE_LISTING] < 0) {
+    scoped_free char *obstacle = launcher_obstacle(&worker->job);
+    if (worker->job.files[JOB_FILE_LISTING] < 0 && !obstacle) {
         watch_server(worker);
     } else if (identity_renounce(worker->submitter, &err) < 0) {
         evidence_gap(&worker->log, "the worker", "%s", err.text);
+    } else if (obstacle) {
+        evidence_gap(&worker->log, "launcher", "%s", obstacle);
     } else {
         worker->log.phase = PHASE_LIST;
         record_file(worker, JOB_FILE_LISTING);

@@ -65,7 +65,8 @@ static char *search(char *const *words, visitor *visit, int depth)
             return NULL;
         if (wrapped && str_in(*words, "-S", "--split-string") && words[1])
             return search_code(words[1], visit, depth);
-        if (wrapped && str_in(*words, "-u", "--unset", "-C", "--chdir", "-s", "--signal") && words[1])
+        if (wrapped && str_in(*words, "-u", "--unset", "-C", "--chdir", "-s", "--signal") &&
+            words[1])
             words++;
         else if (is_wrapper(path_name(*words)))
             wrapped = true;

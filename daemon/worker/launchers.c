@@ -18,7 +18,8 @@ static const struct kind {
       "Audit the server's own package or source, or run mcpassay inside that image" },
     { NAMES("kubectl", "oc", "ssh", "sshpass", "autossh"), "starts the server on another machine",
       "Run mcpassay there, or audit the server's own package or source" },
-    { NAMES("flatpak", "flatpak-spawn", "snap", "firejail", "bwrap", "unshare", "nsenter", "chroot"),
+    { NAMES("flatpak", "flatpak-spawn", "snap", "firejail", "bwrap", "unshare", "nsenter",
+            "chroot"),
       "starts the server in a confinement of its own", OWN_COMMAND },
     { NAMES("systemd-run"), "has the service manager start the server", OWN_COMMAND },
     { NAMES("sudo", "doas", "su", "runuser", "pkexec", "run0"), "starts the server as another user",
@@ -47,14 +48,16 @@ static char *describe_downloader(char *const *words)
 {
     const char *name = path_name(*words);
 
-    if (!str_in(name, "bunx", "bun", "pnpm", "pnpx", "yarn", "corepack", "deno", "uv", "go", "cargo",
-                "dnx", "jbang", "poetry", "pdm", "hatch", "pip", "pip3", "npx", "npm", "uvx", "pipx"))
+    if (!str_in(name, "bunx", "bun", "pnpm", "pnpx", "yarn", "corepack", "deno", "uv", "go",
+                "cargo", "dnx", "jbang", "poetry", "pdm", "hatch", "pip", "pip3", "npx", "npm",
+                "uvx", "pipx"))
         return NULL;
-    return xformat("the server never started, and %s tried to use the network, of which the sandbox "
-                   "has none. Packages are downloaded only for a command that begins with npx, npm "
-                   "exec, uvx or pipx run. Use one of those, or install or build the server first "
-                   "and audit its program",
-                   name);
+    return xformat(
+        "the server never started, and %s tried to use the network, of which the sandbox "
+        "has none. Packages are downloaded only for a command that begins with npx, npm "
+        "exec, uvx or pipx run. Use one of those, or install or build the server first "
+        "and audit its program",
+        name);
 }
 
 void launcher_notice(struct launcher_watch *watch, const cJSON *event)

@@ -105,8 +105,6 @@ static bool match_form(const struct form *form, char **words, struct strlist *ou
         else
             return false;
     }
-    strlist_add(out, ""); /* so that even no words make a list */
-    free(ptr_move(out->items[--out->count]));
     return wanted == end || !*wanted;
 }
 
@@ -154,9 +152,14 @@ int runner_plan(struct runtime *runtime, const char *real_cwd, struct error *err
         scoped_free char *path = runtime_find(runtime, job->command.items[start]);
         if (!path)
             return 0;
-        struct runner runner = {
-            runtime, job, real_cwd, form->name, path, words.items, assignments
-        };
+        char *none = NULL;
+        struct runner runner = { .runtime = runtime,
+                                 .job = job,
+                                 .real_cwd = real_cwd,
+                                 .name = form->name,
+                                 .path = path,
+                                 .words = words.items ?: &none,
+                                 .assignments = assignments };
         pass_assignments(job, &assignments);
         return form->plan(&runner, err);
     }
