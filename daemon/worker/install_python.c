@@ -69,7 +69,7 @@ static int run_step(const struct install *install, enum step step, struct error 
 
     /* No variable of the user's or the server's, and none of the decoy settings. */
     environment_add_base(&env, &install->worker->job);
-    install_add_words(&env, "NETRC=/dev/null", "PIP_CONFIG_FILE=/dev/null");
+    install_add_words(&env, "NETRC=/dev/null", "PIP_CONFIG_FILE=/dev/null", "UV_HTTP_RETRIES=1");
     (by_uv ? uv_command : pip_command)(install->plan, step, &argv);
     if (step == FILL_VENV && !by_uv)
         wheel_list(sandbox_root(install->worker->sandbox), WHEELS, ".whl", &argv);

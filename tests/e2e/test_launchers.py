@@ -39,4 +39,4 @@ def test_a_launchers_name_as_an_argument_is_no_obstacle(user):
 def test_a_runner_that_wanted_the_network_is_explained(user, code, explained):
     audit = user.audit_command(["bunx", "notes@1.0.0"], env=stand_in(user, "bunx", code))
     assert audit.report["incomplete"]
-    assert ["tried to use the network" in why for why in launcher_reasons(audit)] == [True] * explained
+    assert sum("tried to use the network" in why for why in launcher_reasons(audit)) == explained

@@ -27,7 +27,8 @@ static char *local_path(const struct runner *runner, const char *location)
     return path_resolve(runner->real_cwd, location);
 }
 
-/* The credential serves the whole origin, since an index keeps its files beside its pages. */
+/* An index keeps its files beside its pages, so its credential also serves the rest of the origin,
+ * apart from other indexes there. */
 static int add_index(struct runner *runner, const char *option, const char *location,
                      struct error *err)
 {
@@ -36,6 +37,12 @@ static int add_index(struct runner *runner, const char *option, const char *loca
 
     if (index_url_parse(location, runner->runtime->layout->home, &url)) {
         strlist_add_owned(&job->install.options, xformat("%s=%s%s", option, url.origin, url.path));
+        if (url.authorization)
+            *array_push(job->upstream.registries, job->upstream.registry_count) =
+                (struct job_registry){
+                    NULL, xformat("%s%.*s", url.origin, (int)strcspn(url.path, "?#"), url.path),
+                    xstrdup(url.authorization)
+                };
         *array_push(job->upstream.registries, job->upstream.registry_count) =
             (struct job_registry){ NULL, url.origin, url.authorization };
         return 0;
