@@ -77,7 +77,7 @@ static bool is_signature(struct slice before, size_t size)
            pattern_matches(&context, slice_tail(before, CONTEXT));
 }
 
-/* Whether a tracked value of about its size is all that the run holds. */
+/* Whether the run is a key file, or a tracked value and little else. */
 static bool is_tracked(const struct canaries *canaries, struct slice run)
 {
     scoped_canary_set struct canary_set found = { 0 };
@@ -85,7 +85,7 @@ static bool is_tracked(const struct canaries *canaries, struct slice run)
 
     canaries_search(canaries, run, &found);
     for (size_t i = 0; i < found.count; i++)
-        explained += 2 * found.items[i]->value.len;
+        explained += found.items[i]->path ? run.len : 2 * found.items[i]->value.len;
     return found.count > 0 && explained >= run.len;
 }
 
@@ -148,7 +148,12 @@ static bool is_opaque(const struct canaries *canaries, struct slice data, int de
         return true;
     if (depth < MOST_LAYERS - 1 && decode_escapes(data, &inner))
         return is_opaque(canaries, buf_slice(&inner), depth + 1);
-    return has_opaque_run(canaries, data, depth);
+    if (has_opaque_run(canaries, data, depth))
+        return true;
+    buf_truncate(&inner, 0);
+    /* Other lists of numbers, such as ids or vectors, would pass for random bytes. */
+    return slice_contains(data, "\"Buffer\"") && runs_decode_decimal(&inner, data) &&
+           is_opaque(canaries, buf_slice(&inner), depth + 1);
 }
 
 bool opaque_data(const struct canaries *canaries, struct slice data)

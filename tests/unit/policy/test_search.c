@@ -243,13 +243,13 @@ TEST(the_disguise_is_told_from_the_inside_out)
     scoped_canary_set struct canary_set found = { 0 };
     scoped_buf struct buf data = { 0 };
 
-    for (int i = 0; i < 4; i++)
-        buf_add_str(&data, GITHUB_VALUE);
-    wear(&data, BROTLI);
+    buf_add_str(&data, GITHUB_VALUE);
+    wear(&data, REVERSED);
+    wear(&data, BASE32);
     wear(&data, HEX);
     canaries_search(&canaries, buf_slice(&data), &found);
     scoped_free char *how = canary_set_how(&found, &items[0]);
-    assert_contains(how, "hex-encoded");
+    assert_string_equal(how, "reversed, then base32-encoded, then hex-encoded");
 }
 
 /* clang-format off */
