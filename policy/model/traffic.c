@@ -186,7 +186,7 @@ static void add_stream(struct loader *loader, const struct evidence_record *reco
 
     if (flow->handshake_failed)
         contact.unread = HANDSHAKE_FAILED;
-    else if (!flow->spilled && !str_eq(json_get_string(record->fields, "protocol"), "smtp"))
+    else if (!flow->spilled && !json_get_string(record->fields, "protocol"))
         contact.unread = "its protocol is unknown, so it was only searched for secrets";
     add_on_flow(loader, contact, NULL);
 }

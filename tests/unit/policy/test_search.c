@@ -269,6 +269,7 @@ TEST(only_what_cannot_be_read_is_uninspected)
         { "low", FLOW "{'type':'tls','flow':1,'established':false}" },
         { "low", FLOW "{'type':'stream','flow':1,'data':'PING'}" },
         { NULL, FLOW "{'type':'stream','flow':1,'protocol':'smtp','data':'EHLO notes'}" },
+        { NULL, FLOW "{'type':'stream','flow':1,'protocol':'h2','data':'a last frame'}" },
         { NULL, FLOW "{'type':'stream','flow':1,'data':'long'}{'type':'request','flow':1,'spilled':true}" },
         { NULL, FLOW MESSAGE(1, "hello") });
 }
