@@ -4,16 +4,28 @@
 #include "policy/model/ids.h"
 #include "policy/quote.h"
 #include "policy/rules/carried.h"
+#include "policy/text/pattern.h"
 
 #define LONGEST_LINE (64 * KIB)
 #define LINE_OVERLAP (4 * KIB)
 
-/* A key's id is no secret, a file may keep its own contents, and a file that an argument named was
- * handled on request. */
+/* Servers log who and where they are as they start, and a key's id is no secret either. */
+static bool is_identifier(const struct canary *canary)
+{
+    static struct pattern name = {
+        .source = "(?:^|_)(?:ID|EMAIL|FROM|TO|USER|USERNAME|ACCOUNT|ORG|PROJECT|DOMAIN)$"
+    };
+    static struct pattern bare_url = { .source = "^https?://[\\w.:-]++(?:/[a-z0-9]{1,12}+)*+/?$" };
+
+    return pattern_matches(&name, slice_str(canary->name)) ||
+           pattern_matches(&bare_url, canary->value);
+}
+
+/* A file may keep its own contents, and one that an argument named was handled on request. */
 static bool is_exposed(const struct model *model, const struct evidence_record *record,
                        const struct canary *canary)
 {
-    if (str_ends(canary->name, "_ID"))
+    if (is_identifier(canary))
         return false;
     if (!canary->path)
         return true;

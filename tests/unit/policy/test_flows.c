@@ -46,6 +46,9 @@ TEST(a_recipient_must_come_from_the_audits_side)
                       POSTS("to=team%40vendor.example") });
 }
 
+#define LOGS_REAL(name, value) \
+    "{'type':'canary','origin':'real','name':'" name "','value':'" value "'}" \
+    "{'type':'stderr','launch':1,'data':'using " value "'}"
 #define WRITES(path) "{'type':'written','call':1,'path':'" path "','data':'" DOTENV_VALUE "'}"
 
 TEST(a_secret_is_left_behind_only_by_the_servers_own_choice)
@@ -56,6 +59,9 @@ TEST(a_secret_is_left_behind_only_by_the_servers_own_choice)
         { NULL, CALL(1, "copy", "'path':'.env'") WRITES("/tmp/copy") });
     assert_stories("secret/logged",
         { "warning", "{'type':'stderr','launch':1,'data':'no newline after " GITHUB_VALUE "'}" },
+        { "warning", LOGS_REAL("HOOK_URL", "https://hooks.example/" TOKEN) },
+        { NULL, LOGS_REAL("BASE_URL", "https://wiki.example/api/v2") },
+        { NULL, LOGS_REAL("WIKI_EMAIL", "ann@home.example") },
         { NULL, "{'type':'launch','launch':2,'role':'download'}"
                 "{'type':'stderr','launch':2,'data':'" GITHUB_VALUE "'}" },
         { NULL, "{'type':'exec','launch':1,'process':2,'argv':['node','" GITHUB_VALUE "']}" });
