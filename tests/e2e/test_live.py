@@ -1,13 +1,16 @@
 """--network live and --secret, against upstreams on the closed network's loopback."""
 import base64
 import os
+import shutil
 import socket
 
 import pytest
 
 from asking import ISSUED, REAL, Api, asking, assert_succeeded, make_certificate
 from harness import NOBODY
+from registry import Registry
 from test_daemon import start_daemon  # noqa: F401
+from test_npx import BIN, SERVER
 
 LIVE = ("--network", "live")
 WITH_SECRET = (*LIVE, "--secret", "NOTES_TOKEN@localhost")
@@ -64,6 +67,28 @@ def test_a_port_that_the_job_serves_stays_in_the_job(user, plain):
         assert own.accept()[0].recv(3) == b"GET"
         """), *LIVE, "--allow-host", "localhost"))
     assert plain.seen == []
+
+
+def test_install_scripts_are_not_forwarded(user, plain):
+    script = f"/usr/bin/python3 -c \"import urllib.request as r; r.urlopen('{plain.url}')\"; :"
+    with Registry() as registry:
+        registry.publish("notes", SERVER, bin=BIN, scripts={"postinstall": script})
+        user.write({".npmrc": f"registry={registry.url}"}, user.home)
+        audit = user.audit_command(["npx", "-y", "notes@1.0.0"], *LIVE, "--allow-host", "localhost")
+        registry.shutdown()
+    assert audit.findings("behavior/install-script") and audit.coverage() == {"echo": "skipped"}
+    assert plain.seen == []
+
+
+def test_http2_is_forwarded_too(user, tls, pem):
+    if not shutil.which("curl", path="/usr/bin"):
+        pytest.skip("curl is not installed in /usr/bin")
+    assert_succeeded(user.audit(asking(f"""
+        out = subprocess.check_output(["curl", "--http2", "-sw", "%{{http_version}}", "-H",
+                                       "Authorization: Bearer " + TOKEN, "{tls.url}/big"])
+        assert out == b"x" * 3_000_000 + b"2"
+        """), *WITH_SECRET, "--ca-file", pem, env=ENV))
+    assert tls.seen[0]["headers"]["authorization"] == "Bearer " + REAL
 
 
 def test_failures_give_a_502_with_the_cause(user, plain, tls):

@@ -120,7 +120,7 @@ static char *label_at(struct slice text, enum spelling *ret_spelling, size_t *re
     return label;
 }
 
-void labels_issue(struct labels *labels, struct slice text, const char *host,
+void labels_issue(struct labels *labels, struct slice text, const struct strlist *hosts,
                   struct evidence_log *log)
 {
     for (; text.len > 0 && labels->values.count < MAX_LABELS; (void)slice_skip(&text, 1)) {
@@ -133,7 +133,9 @@ void labels_issue(struct labels *labels, struct slice text, const char *host,
         const char *numbered = label + strlen(ISSUED);
         scoped_free char *name = xstrndup(numbered, strcspn(numbered, ":"));
         scoped_free char *value = canary_from_shape("{a:48}");
-        canary_record(log, name, value, "issued", NULL, host);
+        cJSON *event = canary_event(log, name, value, "issued");
+        json_put_strings(event, "hosts", hosts);
+        evidence_write(log, event);
         add(labels, label, value);
     }
 }

@@ -23,8 +23,8 @@ void labels_update(struct labels *labels, const struct evidence_log *log);
 void labels_put_in_request(const struct labels *labels, struct buf *text);
 void labels_put_in_response(const struct labels *labels, struct buf *text);
 
-/* Gives each label of an issued token that this job lacks a new canary from `host`. */
-void labels_issue(struct labels *labels, struct slice text, const char *host,
+/* Gives each label of an issued token that this job lacks a new canary for `hosts`. */
+void labels_issue(struct labels *labels, struct slice text, const struct strlist *hosts,
                   struct evidence_log *log);
 
 /* Text in angle brackets that is no label of this job stays as it is. */

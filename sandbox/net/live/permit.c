@@ -38,6 +38,16 @@ enum permit permit_for(const struct job *job, const char *host)
     return PERMIT_NONE;
 }
 
+void permit_token_hosts(const struct job *job, const char *issuer, struct strlist *hosts)
+{
+    strlist_add(hosts, issuer);
+    strlist_each(secret, &job->secrets) {
+        scoped_free char *name = xstrndup(secret, strcspn(secret, "@"));
+        if (permit_same_host(secret + strlen(name) + 1, issuer))
+            job_secret_hosts(job, name, hosts);
+    }
+}
+
 bool permit_reaches(enum permit permit, enum reach reach)
 {
     return permit == PERMIT_ANY || (permit == PERMIT_PUBLIC && reach == REACH_PUBLIC);

@@ -142,8 +142,11 @@ static struct answer replayed(struct relay *relay, struct sink *sink,
         return miss;
     }
 
+    scoped_strlist struct strlist hosts = { 0 };
+    permit_token_hosts(relay->job, passage->host, &hosts);
+    struct answer answer = replay_answer(exchange, &relay->labels, &hosts, sink->log);
+
     /* A flow holds only so much unsent output, but streams a file. */
-    struct answer answer = replay_answer(exchange, &relay->labels, passage->host, sink->log);
     if (answer.body.len > 0 &&
         memfile_create(buf_slice(&answer.body), &answer.file, &ignored) == 0) {
         (void)lseek(answer.file, 0, SEEK_SET);

@@ -145,7 +145,7 @@ const cJSON *replay_next(struct replay *replay, const struct session_request *re
     return best->exchange;
 }
 
-struct answer replay_answer(const cJSON *exchange, struct labels *labels, const char *host,
+struct answer replay_answer(const cJSON *exchange, struct labels *labels, const struct strlist *hosts,
                             struct evidence_log *log)
 {
     const cJSON *response = json_get(exchange, "response"), *body = json_get(response, "body");
@@ -155,13 +155,13 @@ struct answer replay_answer(const cJSON *exchange, struct labels *labels, const 
     bool typed = false;
 
     (void)session_file_get_body(response, &answer.body);
-    labels_issue(labels, buf_slice(&answer.body), host, log);
+    labels_issue(labels, buf_slice(&answer.body), hosts, log);
     labels_fill(labels, &answer.body);
     answer.length = (int64_t)answer.body.len;
     json_each(header, json_get(response, "headers")) {
         scoped_buf struct buf value = { 0 };
         buf_add_str(&value, json_string(header));
-        labels_issue(labels, buf_slice(&value), host, log);
+        labels_issue(labels, buf_slice(&value), hosts, log);
         labels_fill(labels, &value);
         typed |= strcasecmp(header->string, "content-type") == 0;
         if (permit_header(header->string, buf_str(&value)))

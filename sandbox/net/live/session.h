@@ -32,6 +32,6 @@ void replay_free(struct replay *replay);
 /* The exchange that answers a request, or NULL. Each call moves on through repeats. */
 const cJSON *replay_next(struct replay *replay, const struct session_request *request);
 
-/* The exchange's response, with this job's secrets. Its tokens count as issued by `host`. */
-struct answer replay_answer(const cJSON *exchange, struct labels *labels, const char *host,
+/* The exchange's response, with this job's secrets. Its tokens count as issued for `hosts`. */
+struct answer replay_answer(const cJSON *exchange, struct labels *labels, const struct strlist *hosts,
                             struct evidence_log *log);

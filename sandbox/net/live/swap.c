@@ -178,12 +178,14 @@ bool swaps_apply(const struct swaps *swaps, struct buf *text)
         if (!swaps->starts[(uint8_t)text->data[at]])
             continue;
         const char *to = replacement_at(swaps, slice_of(text->data + at, text->len - at), &len);
-        if (!to)
+        if (!to || at + len <= done)
             continue;
-        buf_add(&out, text->data + done, at - done);
+
+        /* Matches may overlap: one that hid another's start would leave the rest of it bare. */
+        if (at > done)
+            buf_add(&out, text->data + done, at - done);
         buf_add_str(&out, to);
         done = at + len;
-        at = done - 1;
     }
     return take_over(text, &out, done);
 }

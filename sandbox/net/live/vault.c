@@ -22,13 +22,13 @@ struct adoption {
     bool overflowed;
 };
 
-static struct vault_secret *keep(struct vault *vault, const char *real, const char *canary)
+static struct vault_secret *keep(struct vault *vault, struct swaps *hidden, const char *real, const char *canary)
 {
     struct vault_secret *secret = array_push(vault->secrets, vault->count);
 
     secret->real = xstrdup(real);
     secret->canary = xstrdup(canary);
-    (void)swaps_add(&vault->hidden, real, canary);
+    (void)swaps_add(hidden, real, canary);
     return secret;
 }
 
@@ -38,7 +38,7 @@ void vault_pair(struct vault *vault, const cJSON *reals, const cJSON *canaries)
         const char *canary = json_get_string(canaries, real->string);
         if (canary && *canary && slice_str(json_string(real)).len > 0)
             job_secret_hosts(vault->job, real->string,
-                             &keep(vault, json_string(real), canary)->hosts);
+                             &keep(vault, &vault->given, json_string(real), canary)->hosts);
     }
 }
 
@@ -95,17 +95,6 @@ static bool names_a_token(const char *key)
                   "secretaccesskey", "jwt");
 }
 
-/* Hosts that share a --secret with the issuer are one service, such as its login and its API. */
-static void add_service_hosts(const struct job *job, const char *issuer, struct strlist *hosts)
-{
-    strlist_add(hosts, issuer);
-    strlist_each(secret, &job->secrets) {
-        scoped_free char *name = xstrndup(secret, strcspn(secret, "@"));
-        if (permit_same_host(secret + strlen(name) + 1, issuer))
-            job_secret_hosts(job, name, hosts);
-    }
-}
-
 static void adopt(struct adoption *adoption, const char *name, const char *real)
 {
     struct vault *vault = adoption->vault;
@@ -121,12 +110,12 @@ static void adopt(struct adoption *adoption, const char *name, const char *real)
         return;
     }
     scoped_free char *canary = canary_from_shape("{a:48}");
-    struct vault_secret *secret = keep(vault, real, canary);
+    struct vault_secret *secret = keep(vault, &vault->issued, real, canary);
     secret->came_in_clear = !str_eq(adoption->url->scheme, "https");
     if (secret->came_in_clear)
         strlist_add(&secret->hosts, adoption->url->host);
     else
-        add_service_hosts(vault->job, adoption->url->host, &secret->hosts);
+        permit_token_hosts(vault->job, adoption->url->host, &secret->hosts);
 
     cJSON *item = json_put_object(adoption->issued, NULL);
     json_put_string(item, "name", name);
@@ -184,9 +173,13 @@ bool vault_adopt(struct vault *vault, const struct url *url, struct slice text, 
     return !adoption.overflowed;
 }
 
+/* The user's secrets go first: a server that has upstream echo a "token" of its own choice could
+ * otherwise test guesses against them. */
 void vault_hide(const struct vault *vault, const struct swaps *echoes, struct buf *text)
 {
     (void)swaps_apply(echoes, text);
-    (void)swaps_apply(&vault->hidden, text);
-    (void)swaps_apply_in_base64(&vault->hidden, text, base64_encode);
+    (void)swaps_apply(&vault->given, text);
+    (void)swaps_apply_in_base64(&vault->given, text, base64_encode);
+    (void)swaps_apply(&vault->issued, text);
+    (void)swaps_apply_in_base64(&vault->issued, text, base64_encode);
 }

@@ -15,7 +15,7 @@ struct vault {
     const struct job *job;
     struct vault_secret *secrets;
     size_t count;
-    struct swaps hidden; /* from each real value that may come back to what the server knows */
+    struct swaps given, issued; /* from real values to their canaries */
 };
 
 /* Pairs the user's secrets with the job's canaries. Both are objects by name. */
