@@ -135,7 +135,6 @@ void section_not_checked(cJSON *array, const struct findings *findings, bool all
         put_calls(array, model);
     put_unseen_data(array, model);
     section_notes(array, model, "skipped");
-    section_unforwarded(array, model);
     for (size_t rule = 0; rule < RULE_COUNT; rule++)
         if (findings->left_out[rule])
             put_note(array, rules[rule].id, "it has more findings than a report lists");

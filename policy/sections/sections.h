@@ -9,7 +9,6 @@ void section_tools(cJSON *array, const struct findings *findings, bool complete)
 /* False if there were too many to list. */
 bool section_hosts(cJSON *array, const struct model *model);
 
-void section_unforwarded(cJSON *array, const struct model *model);
 void section_not_checked(cJSON *array, const struct findings *findings, bool all_hosts_listed);
 
 /* The `what` and `why` of every event of a type, sorted, each once. */

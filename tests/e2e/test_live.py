@@ -43,6 +43,8 @@ def test_only_named_hosts_are_reached_and_only_read_only_tools_called(each_user,
         assert ask("{plain.url}/big", method="HEAD").getheader("Content-Length") == "3000000"
         moved = ask("{plain.url}/moved")
         assert (moved.status, moved.getheader("Location")) == (302, "/elsewhere")
+        upgrade = {{"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Key": "a2V5"}}
+        assert ask("{plain.url}/socket", upgrade).status == 101
         other = ask("http://api.notes.example:{plain.port}/x", {{"Host": "localhost"}})
         assert other.status == 200 and "count" not in other.text
         """), *LIVE, "--allow-host", "localhost", files=readme)
@@ -51,7 +53,9 @@ def test_only_named_hosts_are_reached_and_only_read_only_tools_called(each_user,
     assert [request["path"] for request in plain.seen] == ["/a?b=c", "/big", "/big", "/moved"]
     first = plain.seen[0]
     assert (first["body"], first["headers"]["host"]) == ("hi", f"localhost:{plain.port}")
-    assert "--allow-host api.notes.example forwards" in audit.not_checked()
+    assert [(host["forwarded"], host["allowWith"]) for host in audit.report["hosts"]] == [
+        (False, "--allow-host api.notes.example"), (True, None)]
+    assert "WebSockets and gRPC aren't forwarded" in audit.not_checked()
 
 
 def test_without_live_an_allowed_host_is_not_reached(user, plain):
@@ -81,13 +85,15 @@ def test_install_scripts_are_not_forwarded(user, plain):
 
 
 def test_http2_is_forwarded_too(user, tls, pem):
-    if not shutil.which("curl", path="/usr/bin"):
-        pytest.skip("curl is not installed in /usr/bin")
-    assert_succeeded(user.audit(asking(f"""
-        out = subprocess.check_output(["curl", "--http2", "-sw", "%{{http_version}}", "-H",
-                                       "Authorization: Bearer " + TOKEN, "{tls.url}/big"])
-        assert out == b"x" * 3_000_000 + b"2"
-        """), *WITH_SECRET, "--ca-file", pem, env=ENV))
+    if not shutil.which("node", path="/usr/bin"):
+        pytest.skip("node is not installed in /usr/bin")
+    client = f"""
+        const session = require("http2").connect("{tls.url}");
+        session.request({{":path": "/big", authorization: "Bearer " + process.env.NOTES_TOKEN}})
+            .on("end", () => session.close()).pipe(process.stdout);"""
+    assert_succeeded(user.audit(
+        asking('assert subprocess.check_output(["node", "client.js"]) == b"x" * 3_000_000'),
+        *WITH_SECRET, "--ca-file", pem, env=ENV, files={"client.js": client}))
     assert tls.seen[0]["headers"]["authorization"] == "Bearer " + REAL
 
 

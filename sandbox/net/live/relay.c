@@ -8,7 +8,7 @@
 #include "sandbox/net/live/session.h"
 
 #define MAX_REPLY_BYTES (256 * KIB)
-#define MAX_FAILURES_NOTED 100
+#define MAX_NOTES 100
 
 /* Indenting, and the file's own members, take the rest of what a session file may have. */
 #define MAX_RECORDED_BYTES (SESSION_FILE_MAX_BYTES / 2)
@@ -18,7 +18,7 @@ struct relay {
     struct gateway *gateway; /* NULL unless live */
     struct replay replay;
     struct labels labels;
-    struct strmap failures;
+    struct strmap notes;
     cJSON *recorded; /* NULL unless a session is recorded */
     size_t recorded_bytes;
 };
@@ -48,7 +48,7 @@ void relay_free(struct relay *relay)
     gateway_free(relay->gateway);
     replay_free(&relay->replay);
     labels_free(&relay->labels);
-    strmap_free(&relay->failures);
+    strmap_free(&relay->notes);
     json_drop(&relay->recorded);
     free(relay);
 }
@@ -155,18 +155,39 @@ static struct answer replayed(struct relay *relay, struct sink *sink,
     return answer;
 }
 
+static void note_unchecked(struct relay *relay, struct sink *sink, const char *host,
+                           const char *why)
+{
+    scoped_free char *what = xformat("live requests to %s", host);
+    scoped_free char *key = xformat("%s %s", host, why);
+
+    if (relay->notes.count < MAX_NOTES && strmap_add(&relay->notes, key))
+        evidence_skipped(sink->log, what, "%s", why);
+}
+
+/* These are more than one round trip, so only the sink can answer them. */
+static bool is_conversation(const struct http_request *request)
+{
+    return str_eq(request->method, "CONNECT") ||
+           strcasestr(http_header(request, "upgrade") ?: "", "websocket") ||
+           str_starts(http_header(request, "content-type"), "application/grpc");
+}
+
 struct forward *relay_ask(struct flow *flow, const struct http_request *request, bool whole,
                           struct passage *passage, forward_callback *done, void *context,
                           struct answer *ret_answer)
 {
     struct relay *relay = flow->sink->relay;
 
-    if (str_eq(request->method, "CONNECT")) {
+    passage->host = host_of(relay, flow, request);
+    if (is_conversation(request)) {
+        if (relay->gateway && takes(relay, passage->host, flow->to.port))
+            note_unchecked(relay, flow->sink, passage->host,
+                           "tunnels, WebSockets and gRPC aren't forwarded, and got the sink");
         *ret_answer = answer_locally(flow, request);
         return NULL;
     }
     labels_update(&relay->labels, flow->sink->log);
-    passage->host = host_of(relay, flow, request);
     passage->url = route_url(flow, passage->host, request);
     if (relay->replay.file) {
         *ret_answer = replayed(relay, flow->sink, request, passage);
@@ -208,16 +229,6 @@ static void record(struct relay *relay, struct sink *sink, const struct http_req
         (void)json_put(relay->recorded, NULL, ptr_move(exchange));
 }
 
-static void note_failure(struct relay *relay, struct sink *sink, const char *host,
-                         const char *problem)
-{
-    scoped_free char *what = xformat("live requests to %s", host);
-    scoped_free char *key = xformat("%s %s", host, problem);
-
-    if (relay->failures.count < MAX_FAILURES_NOTED && strmap_add(&relay->failures, key))
-        evidence_skipped(sink->log, what, "at least one failed: %s", problem);
-}
-
 void relay_note(struct sink *sink, const struct http_request *request,
                 const struct passage *passage, const struct answer *answer, cJSON *event)
 {
@@ -238,8 +249,10 @@ void relay_note(struct sink *sink, const struct http_request *request,
         json_put_string(event, "missed", passage->url);
     if (from_upstream && !answer->problem && utf8_is_text(utf8_head(body, MAX_REPLY_BYTES)))
         json_put_bytes(event, "reply", utf8_head(body, MAX_REPLY_BYTES));
-    if (answer->problem)
-        note_failure(relay, sink, passage->host, answer->problem);
+    if (answer->problem) {
+        scoped_free char *why = xformat("at least one failed: %s", answer->problem);
+        note_unchecked(relay, sink, passage->host, why);
+    }
     if (relay->recorded)
         record(relay, sink, request, passage->url, answer, body);
 }

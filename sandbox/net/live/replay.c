@@ -145,8 +145,8 @@ const cJSON *replay_next(struct replay *replay, const struct session_request *re
     return best->exchange;
 }
 
-struct answer replay_answer(const cJSON *exchange, struct labels *labels, const struct strlist *hosts,
-                            struct evidence_log *log)
+struct answer replay_answer(const cJSON *exchange, struct labels *labels,
+                            const struct strlist *hosts, struct evidence_log *log)
 {
     const cJSON *response = json_get(exchange, "response"), *body = json_get(response, "body");
     struct answer answer = { .status = (int)json_get_int(response, "status", HTTP_STATUS_OK),

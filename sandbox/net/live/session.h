@@ -33,5 +33,5 @@ void replay_free(struct replay *replay);
 const cJSON *replay_next(struct replay *replay, const struct session_request *request);
 
 /* The exchange's response, with this job's secrets. Its tokens count as issued for `hosts`. */
-struct answer replay_answer(const cJSON *exchange, struct labels *labels, const struct strlist *hosts,
-                            struct evidence_log *log);
+struct answer replay_answer(const cJSON *exchange, struct labels *labels,
+                            const struct strlist *hosts, struct evidence_log *log);

@@ -11,6 +11,7 @@
 
 #define MAX_SECRETS 1024
 #define SHORTEST_TOKEN 8
+#define SHORTEST_SIGNATURE 32
 #define LONGEST_TOKEN (16 * KIB)
 #define LONGEST_FORM (64 * KIB)
 
@@ -22,7 +23,8 @@ struct adoption {
     bool overflowed;
 };
 
-static struct vault_secret *keep(struct vault *vault, struct swaps *hidden, const char *real, const char *canary)
+static struct vault_secret *keep(struct vault *vault, struct swaps *hidden, const char *real,
+                                 const char *canary)
 {
     struct vault_secret *secret = array_push(vault->secrets, vault->count);
 
@@ -95,9 +97,17 @@ static bool names_a_token(const char *key)
                   "secretaccesskey", "jwt");
 }
 
-static void adopt(struct adoption *adoption, const char *name, const char *real)
+/* A client may read a JWT's claims, and they are worthless without its signature. */
+static const char *secret_part(const char *token)
+{
+    const char *dot = str_starts(token, "eyJ") ? strrchr(token, '.') : NULL;
+    return dot && strlen(dot) > SHORTEST_SIGNATURE ? dot + 1 : token;
+}
+
+static void adopt(struct adoption *adoption, const char *name, const char *token)
 {
     struct vault *vault = adoption->vault;
+    const char *real = secret_part(token);
     size_t len = slice_str(real).len;
 
     if (len < SHORTEST_TOKEN || len > LONGEST_TOKEN || strpbrk(real, " \t\r\n"))

@@ -339,7 +339,7 @@ TEST(nothing_leaves_after_closing)
     net_close_gateway(rig.net);
     assert_true(pidfd_send_signal(process, 0, NULL, 0) < 0 && errno == ESRCH);
     assert_string_equal(rig_receive(hanging, NULL), "");
-    assert_contains(rig_events("request"), "ended before the registry answered");
+    assert_contains(rig_events("request"), "ended before upstream answered");
     assert_contains(ask("GET /late"), "{}");
     assert_null(strstr(upstream_saw(), "/late"));
     assert_true(net_open_gateway(rig.net, gateway, &err) < 0);

@@ -10,10 +10,10 @@ TEST(only_a_host_named_exactly_may_be_near)
         const char *host;
         enum permit permit;
     } cases[] = {
-        { "notes.example", PERMIT_ANY },       { "api.notes.example", PERMIT_PUBLIC },
-        { "xnotes.example", PERMIT_NONE },     { "notes.example.test", PERMIT_NONE },
-        { "a/b.notes.example", PERMIT_NONE },  { "login.example", PERMIT_ANY },
-        { "a.login.example", PERMIT_NONE },    { "[2001:db8::1]", PERMIT_ANY },
+        { "notes.example", PERMIT_ANY },      { "api.notes.example", PERMIT_PUBLIC },
+        { "xnotes.example", PERMIT_NONE },    { "notes.example.test", PERMIT_NONE },
+        { "a/b.notes.example", PERMIT_NONE }, { "login.example", PERMIT_ANY },
+        { "a.login.example", PERMIT_NONE },   { "[2001:db8::1]", PERMIT_ANY },
         { "203.0.113.7", PERMIT_NONE },
     };
     struct job job = {
@@ -53,7 +53,7 @@ TEST(an_overlapping_match_leaves_no_part_of_a_secret)
     assert_string_equal(buf_str(&text), "AB B B s3/cr");
 }
 
-TEST(a_form_issues_tokens_and_a_cursor_is_none)
+TEST(issued_tokens_are_hidden_and_a_cursor_is_none)
 {
     static struct job job;
     static struct vault vault = { .job = &job };
@@ -69,6 +69,13 @@ TEST(a_form_issues_tokens_and_a_cursor_is_none)
     vault_hide(&vault, &(struct swaps){ 0 }, &text);
     assert_string_equal(strrchr(buf_str(&text), '=') + 1,
                         json_get_string(json_first(issued), "value"));
+
+    buf_truncate(&text, 0);
+    buf_add_str(&text, "{\"idToken\": \"eyJh.eyJi.signature-0123456789-0123456789-0123\"}");
+    assert_true(vault_adopt(&vault, &url, buf_slice(&text), issued));
+    vault_hide(&vault, &(struct swaps){ 0 }, &text);
+    assert_contains(buf_str(&text), "eyJh.eyJi.");
+    assert_null(strstr(buf_str(&text), "signature"));
 }
 
 int main(void)
@@ -77,7 +84,7 @@ int main(void)
         cmocka_unit_test(only_a_host_named_exactly_may_be_near),
         cmocka_unit_test(headers_that_upstream_stores_are_no_authentication),
         cmocka_unit_test(an_overlapping_match_leaves_no_part_of_a_secret),
-        cmocka_unit_test(a_form_issues_tokens_and_a_cursor_is_none),
+        cmocka_unit_test(issued_tokens_are_hidden_and_a_cursor_is_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
