@@ -49,8 +49,12 @@ static void add_contact(struct strmap *rows, const struct model *model,
     if (!model_provoked(model, contact))
         row->provoked = NULL;
     row->unread |= contact->unread != NULL;
-    row->forwarded |= json_get_bool(contact->record->fields, "forwarded");
-    row->permitted |= json_get(contact->record->fields, "upstream") != NULL;
+
+    /* A Host header makes a contact too, but doesn't steer the request. */
+    const char *upstream = json_get_string(contact->record->fields, "upstream");
+    bool led_here = !upstream || str_eq(upstream, contact->host);
+    row->forwarded |= led_here && json_get_bool(contact->record->fields, "forwarded");
+    row->permitted |= led_here && upstream;
     enum host_purpose purpose = host_purpose_of(model, contact);
     row->purpose = purpose > row->purpose ? purpose : row->purpose;
     for (size_t i = 0; i < contact->canaries.mark_count; i++) {
