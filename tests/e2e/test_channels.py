@@ -128,7 +128,7 @@ const ask = (type, body) => new Promise(resolve => {
 });
 (async () => {
   assert.deepEqual(await ask('application/grpc', ''), {body: '\\0'.repeat(5), status: '0'});
-  const answers = Array.from({length: 400}, (_, i) => ask('text/plain', 'a b'.repeat(i * 20)));
+  const answers = Array.from({length: 400}, (_, i) => ask('text/plain', 'a b'.repeat(i % 100 ? 9 : 30000)));
   for (const answer of await Promise.all(answers)) assert.deepEqual(answer, {body: '{}'});
   session.close();
 })();
