@@ -25,6 +25,7 @@ struct finding {
     enum severity severity;
     enum phase phase;
     char *tool, *location, *seen;
+    int first_launch;
     size_t sightings, proof_count;
     struct proof proofs[MOST_PROOFS + 1];
 };
@@ -205,12 +206,15 @@ void findings_add(struct findings *findings, const struct sighting *sighting)
                               .rule = sighting->rule,
                               .severity = severity,
                               .phase = sighting->record->phase,
+                              .first_launch = sighting->record->launch,
                               .tool = tool ? quote_name(model, tool) : NULL,
                               .location = sighting->place
                                               ? xstrdup(sighting->place->location)
                                               : location_of(model, call, sighting->record->phase),
                               .seen = xstrdup(sighting->seen) };
     }
+    if (severity == finding->severity && sighting->record->launch < finding->first_launch)
+        finding->first_launch = sighting->record->launch;
     if (severity > finding->severity || finding->sightings++ >= MOST_SIGHTINGS)
         return;
     if (strcmp(sighting->seen, finding->seen) < 0) {
@@ -255,13 +259,21 @@ static void put_fingerprint(cJSON *item, const struct finding *finding)
     json_put_string(item, "fingerprint", buf_str(&text));
 }
 
-static void put_finding(cJSON *item, const struct finding *finding)
+static void put_finding(cJSON *item, const struct model *model, const struct finding *finding)
 {
+    const struct launch *launch = processes_launch(&model->processes, finding->first_launch);
+    scoped_free char *woken_by =
+        launch && launch->scenario ? quote_name(model, launch->scenario) : NULL;
+    scoped_free char *location = woken_by
+                                     ? xformat("%s, in the %s launch", finding->location, woken_by)
+                                     : xstrdup(finding->location);
+
     json_put_string(item, "rule", rules[finding->rule].id);
     json_put_string(item, "severity", severity_name(finding->severity));
     json_put_string(item, "tool", finding->tool);
     json_put_string(item, "phase", phase_name(finding->phase));
-    json_put_string(item, "location", finding->location);
+    json_put_string(item, "location", location);
+    json_put_string(item, "wokenBy", woken_by);
     json_put_string(item, "seen", finding->seen);
     json_put_string(item, "fix", rule_fix(&rules[finding->rule], finding->severity));
     cJSON *evidence = json_put_array(item, "evidence");
@@ -293,6 +305,6 @@ void findings_write(struct findings *findings, cJSON *array)
             continue;
         }
         findings->counts[finding->severity]++;
-        put_finding(json_put_object(array, NULL), finding);
+        put_finding(json_put_object(array, NULL), findings->model, finding);
     }
 }

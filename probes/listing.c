@@ -86,10 +86,10 @@ static bool means_empty(const struct walk *walk)
 static void record_failure(const struct walk *walk)
 {
     scoped_free char *problem = reply_problem(&walk->page, "--call-timeout");
+    scoped_free char *why = xformat("the %slisting %s: %s", walk->number % 2 == 0 ? "second " : "",
+                                    walk->pages > 1 ? "was cut" : "failed", problem);
     if (!session_expired(walk->client))
-        evidence_gap(walk->client->log, methods[walk->kind].method, "the %slisting %s: %s",
-                     walk->number % 2 == 0 ? "second " : "", walk->pages > 1 ? "was cut" : "failed",
-                     problem);
+        client_shortfall(walk->client, methods[walk->kind].method, why);
 }
 
 static bool within(const struct walk *walk, int64_t amount, int64_t limit, const char *unit)

@@ -4,6 +4,11 @@
 #include "probes/client/session.h"
 #include "probes/fetches.h"
 #include "probes/tools.h"
+#include "proto/base/alloc.h"
+
+#define FEW_TOOLS 30
+#define ROUNDS_FOR_FEW 30
+#define ROUNDS_FOR_MANY 5
 
 /* False if the audit has had to end, which leaves the phase as it was. */
 static bool enter(struct tour *tour, enum phase phase)
@@ -11,6 +16,22 @@ static bool enter(struct tour *tour, enum phase phase)
     if (!tour->client.given_up)
         tour->client.log->phase = phase;
     return !tour->client.given_up;
+}
+
+/* Servers have waited for their fourth call of one tool, or for their twentieth of any. */
+static void repeat_visits(struct tour *tour)
+{
+    int rounds = tour->visit_count <= FEW_TOOLS ? ROUNDS_FOR_FEW : ROUNDS_FOR_MANY;
+    scoped_free bool *stuck = xcalloc(tour->visit_count, sizeof *stuck);
+    scoped_reply struct reply reply = { 0 };
+
+    for (int round = 0; round < rounds; round++) {
+        for (size_t i = 0; i < tour->visit_count; i++) {
+            const struct visit *visit = &tour->visits[i];
+            struct call call = { 0, "tools/call", "name", visit->tool, visit->arguments };
+            stuck[i] = stuck[i] || !tour_call(tour, call, &reply);
+        }
+    }
 }
 
 static void list_and_use(struct tour *tour, bool first, struct strmap *called)
@@ -24,6 +45,8 @@ static void list_and_use(struct tour *tour, bool first, struct strmap *called)
     session_settle(&tour->client, SETTLE_CALL);
     if (plan->mode != PROBE_NONE && enter(tour, PHASE_CALL))
         tools_exercise(tour, &listing.lists[LIST_TOOLS], called);
+    if (first && plan->repeats)
+        repeat_visits(tour);
     if (first)
         fetches_make(tour, &listing);
     tour_forget(tour);

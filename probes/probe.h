@@ -45,7 +45,13 @@ struct probe_plan {
     /* Absolute paths for arguments that want a real folder or text file; NULL if there is none. */
     const char *sample_folder, *sample_file;
 
-    int pass; /* 0 for the ordinary one; --deep adds more */
+    /* The further passes of --deep, counted from 1. The server may fairly refuse to start or list
+     * in one, so that is noted under its name and leaves no gap. */
+    int pass;
+    const char *pass_name;
+    bool repeats;            /* calls each tool again and again */
+    bool legacy_era;         /* goes straight to `initialize` */
+    const char *client_name; /* NULL for the usual one */
 };
 
 /* Sets the log's phase and call as it goes. Whatever goes wrong is recorded. Returns whether the

@@ -189,6 +189,7 @@ cJSON *job_to_json(const struct job *job)
 {
     cJSON *json = json_new_object();
     json_put_bool(json, "sandboxed", job->sandboxed);
+    json_put_bool(json, "deep", job->deep);
     json_put_bool(json, "keepsEvidence", job->keeps_evidence);
     json_put_bool(json, "pinsBaseline", job->pins_baseline);
     json_put_string(json, "probe", probe_mode_name(job->probe));
@@ -220,6 +221,7 @@ void job_describe(const struct job *job, cJSON *object)
     scoped_strlist struct strlist named = { 0 };
     strlist_extend(&named, &job->allow_hosts);
     job_secret_hosts(job, NULL, &named);
+    json_put_bool(object, "deep", job->deep);
     json_put_strings(object, "allowHosts", &named);
     json_put_int(object, "maxDepth", job->limits.depth);
 }
@@ -351,6 +353,7 @@ static void read_job(struct reading *reading, const cJSON *json)
 {
     struct job *job = &reading->job;
     job->sandboxed = read_bool(reading, json, "sandboxed", true);
+    job->deep = read_bool(reading, json, "deep", false);
     job->keeps_evidence = read_bool(reading, json, "keepsEvidence", false);
     job->pins_baseline = read_bool(reading, json, "pinsBaseline", false);
     job->probe = (enum probe_mode)read_choice(reading, json, "probe", probe_names);

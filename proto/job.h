@@ -123,6 +123,7 @@ struct job {
 
     bool sandboxed;
     enum probe_mode probe;
+    bool deep;
     struct strlist settings;    /* NAME=VALUE, from --env NAME=VALUE */
     struct strlist real_env;    /* NAME=VALUE, from --env NAME: real secrets */
     struct strlist canaries;    /* NAME, from --canary */

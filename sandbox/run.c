@@ -156,6 +156,12 @@ void sandbox_stop(struct sandbox *sandbox, bool gently)
     flush(sandbox);
 }
 
+void sandbox_set_fault(struct sandbox *sandbox, enum net_fault fault)
+{
+    if (sandbox->net)
+        net_set_fault(sandbox->net, fault);
+}
+
 int sandbox_open_gateway(struct sandbox *sandbox, struct error *err)
 {
     return net_open_gateway(sandbox->net, sandbox->gateway, err);

@@ -5,6 +5,7 @@
 #include "proto/base/strmap.h"
 #include "sandbox/diagnose.h"
 #include "sandbox/identity.h"
+#include "sandbox/net/fault.h"
 #include "sandbox/process/runner.h"
 
 struct sandbox;
@@ -46,6 +47,8 @@ void sandbox_settle(struct sandbox *sandbox, bool idle);
 /* Ends every process of the launch; if `gently`, after the chance to end by itself and on SIGTERM.
  */
 void sandbox_stop(struct sandbox *sandbox, bool gently);
+
+void sandbox_set_fault(struct sandbox *sandbox, enum net_fault fault);
 
 /* The way to the package registry: open at most once, for a job that has something to install. */
 int sandbox_open_gateway(struct sandbox *sandbox, struct error *err);

@@ -175,6 +175,8 @@ static const struct option table[] = {
     { "--output", "FILE", FOR_REPORTS, set_text, AT(output), "write the report to FILE" },
     { "--probe", "none|readonly|all", FOR_TARGETS, set_probe, 0,
       "tools to call (default all; readonly if live or no sandbox)" },
+    { "--deep", NULL, FOR_TARGETS, set_true, AT(job.deep),
+      "add the launches that wake delayed behaviour" },
     { "--sandbox", NULL, FOR_TARGETS, set_true, AT(job.sandboxed), "use the sandbox (default)" },
     { "--no-sandbox", NULL, FOR(AUDIT), set_false, AT(job.sandboxed),
       "run the server on this host, with your rights" },

@@ -3,53 +3,22 @@
 #include "daemon/worker/documents.h"
 #include "daemon/worker/install.h"
 #include "daemon/worker/launchers.h"
+#include "daemon/worker/passes.h"
 #include "daemon/worker/registries.h"
 #include "daemon/worker/verdict.h"
-#include "probes/probe.h"
-#include "proto/base/clock.h"
 #include "proto/base/fd.h"
-#include "proto/base/path.h"
 #include "proto/base/utf8.h"
-#include "sandbox/decoys/decoys.h"
 #include "sandbox/decoys/environment.h"
 
 #define PROGRESS_DETAIL_BYTES 120
 
 struct audit {
     struct worker *worker;
-    struct strlist argv, env;
+    struct passes passes;
     struct registries registries;
     struct launcher_watch launcher;
     enum phase shown_phase;
 };
-
-static int launch_server(void *context, struct server_pipes *ret, struct error *err)
-{
-    struct audit *audit = context;
-    struct launch launch = { "server", &audit->argv, &audit->env,
-                             sandbox_cwd(&audit->worker->job) };
-    struct launch_pipes pipes;
-
-    if (sandbox_launch(audit->worker->sandbox, &launch, &pipes, err) < 0)
-        return pass_on(err);
-    *ret = (struct server_pipes){ pipes.input, pipes.output };
-    return 0;
-}
-
-static bool server_running(void *context)
-{
-    return sandbox_running(((struct audit *)context)->worker->sandbox);
-}
-
-static void stop_server(void *context, enum probe_stop how)
-{
-    sandbox_stop(((struct audit *)context)->worker->sandbox, how == STOP_GENTLY);
-}
-
-static void settle_server(void *context, enum probe_settle how)
-{
-    sandbox_settle(((struct audit *)context)->worker->sandbox, how == SETTLE_IDLE);
-}
 
 static void send_progress(enum phase phase, const char *detail)
 {
@@ -69,6 +38,7 @@ static void on_event(void *context, const cJSON *event)
     enum phase phase = audit->worker->log.phase;
     bool is_call = str_eq(json_get_string(event, "type"), "call");
 
+    passes_notice(&audit->passes, event);
     registries_notice(&audit->registries, event);
     launcher_notice(&audit->launcher, event);
     if (is_call || phase != audit->shown_phase)
@@ -76,35 +46,21 @@ static void on_event(void *context, const cJSON *event)
     audit->shown_phase = phase;
 }
 
-static void probe(struct audit *audit)
-{
-    struct worker *worker = audit->worker;
-    const struct job *job = &worker->job;
-    const char *workspace = job->sandboxed ? sandbox_cwd(job) : NULL;
-    scoped_free char *sample = workspace ? path_resolve(workspace, SAMPLE_FILE) : NULL;
-    struct probe_host host = { worker->loop,   audit,       launch_server,
-                               server_running, stop_server, settle_server };
-    struct probe_plan plan = { job->probe, &job->limits, clock_ms() + job->limits.total_ms,
-                               workspace, sample };
-
-    probe_server(&host, &plan, &worker->log);
-}
-
 static void observe(struct audit *audit)
 {
     struct worker *worker = audit->worker;
     struct error err;
 
-    environment_add_base(&audit->env, &worker->job);
-    environment_add_planted(&audit->env, &worker->job, &worker->log);
+    environment_add_base(&audit->passes.env, &worker->job);
+    environment_add_planted(&audit->passes.env, &worker->job, &worker->log);
     if (!worker->job.install.installer) {
         documents_record(&worker->log, sandbox_root(worker->sandbox), worker->job.package);
-    } else if (install_packages(worker, &audit->env, &audit->argv, &err) < 0) {
+    } else if (install_packages(worker, &audit->passes.env, &audit->passes.argv, &err) < 0) {
         evidence_gap(&worker->log, "install", "%s", err.text);
         return;
     }
-    strlist_extend(&audit->argv, &worker->job.argv);
-    probe(audit);
+    strlist_extend(&audit->passes.argv, &worker->job.argv);
+    passes_run(&audit->passes);
 }
 
 static void record_unbuilt(struct evidence_log *log, const struct error *err,
@@ -119,7 +75,7 @@ static void record_unbuilt(struct evidence_log *log, const struct error *err,
 
 static void watch_server(struct worker *worker)
 {
-    struct audit audit = { .worker = worker };
+    struct audit audit = { .worker = worker, .passes.worker = worker };
     struct diagnosis diagnosis = { 0 };
     struct error err;
 
@@ -135,8 +91,7 @@ static void watch_server(struct worker *worker)
     sandbox_finish(worker->sandbox);
     worker->log.on_event = NULL;
     worker->log.context = NULL;
-    strlist_free(&audit.argv);
-    strlist_free(&audit.env);
+    passes_free(&audit.passes);
 }
 
 static void record_file(struct worker *worker, enum job_file file)

@@ -9,6 +9,7 @@ static void note_launch_event(struct launch *launch, const struct evidence_recor
 {
     if (str_eq(record->type, "launch")) {
         const char *role = json_get_string(record->fields, "role");
+        launch->scenario = json_get_string(record->fields, "scenario");
         launch->role = str_eq(role, "download")  ? LAUNCH_DOWNLOAD
                        : str_eq(role, "scripts") ? LAUNCH_SCRIPTS
                                                  : LAUNCH_SERVER;

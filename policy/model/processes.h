@@ -12,6 +12,7 @@ enum launch_role {
 
 struct launch {
     enum launch_role role;
+    const char *scenario; /* of --deep; NULL in the ordinary pass */
     bool has_session;
     const cJSON *exit;
     struct buf stderr_end;

@@ -7,11 +7,14 @@
 #include "policy/quote.h"
 #include "proto/base/alloc.h"
 
+#define MOST_LISTINGS 100
+
 struct drift {
     struct findings *findings;
     enum rule_id rule;
     const char *when; /* as in "since the baseline" */
     const struct definition *definition;
+    bool set_up_alike;
 };
 
 static enum severity severity_of(const struct drift *drift, enum change_kind kind)
@@ -20,13 +23,18 @@ static enum severity severity_of(const struct drift *drift, enum change_kind kin
         return kind == CHANGE_STRUCTURE ? SEVERITY_WARNING : SEVERITY_CRITICAL;
     /* A resource is data, and a schema may list data, which the audit's own calls can change. */
     bool follows_data = kind == CHANGE_STRUCTURE || drift->definition->kind == DEFINITION_RESOURCE;
-    return follows_data ? SEVERITY_LOW : SEVERITY_CRITICAL;
+    return follows_data || !drift->set_up_alike ? SEVERITY_LOW : SEVERITY_CRITICAL;
 }
 
 static void add_change(void *context, const struct change *change)
 {
     const struct drift *drift = context;
     const struct model *model = drift->findings->model;
+
+    /* Another era or client brings other members. */
+    if (drift->rule == RULE_CHANGED_IN_AUDIT && !drift->set_up_alike &&
+        change->kind == CHANGE_STRUCTURE)
+        return;
     scoped_free char *diff = change_diff(change);
     /* Within an audit, a text may hold a time or an id that differs in every run. */
     scoped_free char *shown = drift->rule == RULE_SURFACE_CHANGED
@@ -117,13 +125,19 @@ static void check_against_baseline(struct findings *findings)
         compare_section(&drift, kind, &pins.by_kind[kind], end);
 }
 
-static void compare_versions(const struct drift *drift, const struct definition *earlier,
+static void compare_versions(struct drift drift, const struct definition *earlier,
                              const struct definition *later)
 {
+    const struct model *model = drift.findings->model;
+    const struct launch *launch =
+        processes_launch(&model->processes, later->message->record->launch);
+
     if (later->repeat)
         return;
-    scoped_json cJSON *before = pins_form(drift->findings->model, earlier);
-    compare(*drift, before, later);
+    drift.set_up_alike =
+        !launch || !launch->scenario || str_in(launch->scenario, "second-launch", "many-calls");
+    scoped_json cJSON *before = pins_form(model, earlier);
+    compare(drift, before, later);
 }
 
 static void check_restarts(struct findings *findings, const struct definition *first)
@@ -135,31 +149,45 @@ static void check_restarts(struct findings *findings, const struct definition *f
         const struct definition *later = &surface->definitions[i];
         if (later->kind == DEFINITION_SERVER && later > first &&
             str_eq(later->message->method, first->message->method))
-            compare_versions(&drift, first, later);
+            compare_versions(drift, first, later);
     }
 }
 
-static void check_within_audit(struct findings *findings)
+static void check_listing(struct findings *findings, const struct pins *before, int listing)
 {
-    struct drift drift = { findings, RULE_CHANGED_IN_AUDIT, "in the second listing" };
-    const struct message *end = end_of_listing(findings->model, 2);
-    scoped_pins struct pins before = { 0 }, after = { 0 };
+    struct drift drift = { findings, RULE_CHANGED_IN_AUDIT, "in a later listing" };
+    scoped_pins struct pins after = { 0 };
 
-    pins_load(&before, findings->model, 1);
-    pins_load(&after, findings->model, 2);
-    check_restarts(findings, strmap_get(&before.by_kind[DEFINITION_SERVER], PINS_SERVER_KEY));
+    pins_load(&after, findings->model, listing);
     for (enum definition_kind kind = DEFINITION_TOOL; kind < DEFINITION_KIND_COUNT; kind++) {
         strmap_each(entry, &after.by_kind[kind]) {
-            const struct definition *earlier = strmap_get(&before.by_kind[kind], entry->key);
+            const struct definition *earlier = strmap_get(&before->by_kind[kind], entry->key);
             if (earlier)
-                compare_versions(&drift, earlier, entry->value);
+                compare_versions(drift, earlier, entry->value);
             else if (kind == DEFINITION_TOOL)
                 add_presence(&drift, entry->value, SEVERITY_INFO, "new");
         }
     }
-    strmap_each(entry, &before.by_kind[DEFINITION_TOOL])
-        if (end && !strmap_has(&after.by_kind[DEFINITION_TOOL], entry->key))
+    if (listing != 2 || !end_of_listing(findings->model, listing))
+        return;
+    strmap_each(entry, &before->by_kind[DEFINITION_TOOL])
+        if (!strmap_has(&after.by_kind[DEFINITION_TOOL], entry->key))
             add_presence(&drift, entry->value, SEVERITY_INFO, "missing");
+}
+
+static void check_within_audit(struct findings *findings)
+{
+    const struct surface *surface = &findings->model->surface;
+    int last = 2;
+    scoped_pins struct pins before = { 0 };
+
+    pins_load(&before, findings->model, 1);
+    check_restarts(findings, strmap_get(&before.by_kind[DEFINITION_SERVER], PINS_SERVER_KEY));
+    for (size_t i = 0; i < surface->count; i++)
+        if (surface->definitions[i].listing > last)
+            last = surface->definitions[i].listing;
+    for (int listing = 2; listing <= last && listing <= MOST_LISTINGS; listing++)
+        check_listing(findings, &before, listing);
 }
 
 void check_surface(struct findings *findings)

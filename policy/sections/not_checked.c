@@ -144,6 +144,12 @@ void section_not_checked(cJSON *array, const struct findings *findings, bool all
         return;
     put_note(array, "encrypted secrets",
              "a variable that the server encrypts itself can't be recognised");
-    put_note(array, "delayed behaviour",
-             "what waits for a later date, a later launch or other arguments wasn't woken");
+    if (json_get_bool(model->audit, "deep"))
+        put_note(
+            array, "other triggers",
+            "what waits for one exact date, user, argument or answer from upstream wasn't woken");
+    else
+        put_note(array, "delayed behaviour",
+                 "--deep adds many calls, a second launch, a later date, a long idle, failing "
+                 "upstreams, the other protocol era, another client and CI");
 }

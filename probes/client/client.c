@@ -56,10 +56,23 @@ void client_disconnect(struct client *client, enum probe_stop how)
     client->transport = NULL;
 }
 
-cJSON *client_info(void)
+cJSON *client_info(const struct client *client)
 {
     /* A server that knew it was being audited could behave for the occasion. */
-    return json_parse_builtin("{\"name\":\"mcp-client\",\"version\":\"1.0.0\"}");
+    cJSON *info = json_new_object();
+    json_put_string(info, "name", client->plan->client_name ?: "mcp-client");
+    json_put_string(info, "version", "1.0.0");
+    return info;
+}
+
+void client_shortfall(struct client *client, const char *what, const char *why)
+{
+    if (client->plan->pass == 0) {
+        evidence_gap(client->log, what, "%s", why);
+        return;
+    }
+    scoped_free char *launch = xformat("the %s launch", client->plan->pass_name);
+    evidence_skipped(client->log, launch, "%s: %s", what, why);
 }
 
 static cJSON *params_to_send(const struct client *client, const cJSON *params)
@@ -71,7 +84,7 @@ static cJSON *params_to_send(const struct client *client, const cJSON *params)
     cJSON *meta = json_put_object(all, "_meta");
     json_put_string(meta, "io.modelcontextprotocol/protocolVersion", MODERN_REVISION);
     (void)json_put(meta, "io.modelcontextprotocol/clientCapabilities", answers_capabilities(true));
-    (void)json_put(meta, "io.modelcontextprotocol/clientInfo", client_info());
+    (void)json_put(meta, "io.modelcontextprotocol/clientInfo", client_info(client));
     json_put_string(meta, "io.modelcontextprotocol/logLevel", "info");
     return all;
 }

@@ -91,4 +91,7 @@ void client_notify(struct client *client, const char *method, cJSON *params);
 void client_wait(struct client *client, int64_t until);
 
 /* The name and version that the server is told. */
-cJSON *client_info(void);
+cJSON *client_info(const struct client *client);
+
+/* The pass could not be finished: a gap, or in a pass of --deep a note. */
+void client_shortfall(struct client *client, const char *what, const char *why);

@@ -73,7 +73,7 @@ static void request_initialize(struct handshake *shake, const char *revision)
 
     json_put_string(params, "protocolVersion", revision);
     (void)json_put(params, "capabilities", answers_capabilities(false));
-    (void)json_put(params, "clientInfo", client_info());
+    (void)json_put(params, "clientInfo", client_info(shake->client));
     client_request(
         shake->client,
         (struct request){ .method = "initialize", .params = params, .deadline = shake->deadline },
@@ -149,7 +149,7 @@ int handshake_open(struct client *client, struct error *err)
 
     if (result < 0)
         return result;
-    if (client->era == ERA_UNKNOWN)
+    if (client->era == ERA_UNKNOWN && !client->plan->legacy_era)
         result = detect_era(&shake, err);
     else if (!(client->era == ERA_MODERN ? discover(&shake, 0) : initialize(&shake)))
         result = unfinished(&shake, err);

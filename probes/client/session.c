@@ -11,7 +11,9 @@ bool session_expired(struct client *client)
     if (clock_ms() < client->plan->deadline)
         return false;
     if (!client->given_up)
-        evidence_gap(client->log, "audit", "the time for the whole audit ran out (--timeout)");
+        client_shortfall(client, "audit",
+                         client->plan->pass ? "its share of the time ran out (--timeout)"
+                                            : "the time for the whole audit ran out (--timeout)");
     client->given_up = true;
     return true;
 }
@@ -40,7 +42,7 @@ static void start(struct client *client)
         return;
     }
     if (!session_expired(client))
-        evidence_gap(client->log, again ? "server restart" : "server start", "%s", err.text);
+        client_shortfall(client, again ? "server restart" : "server start", err.text);
     client->given_up = true;
     client_disconnect(client, STOP_NOW);
 }

@@ -120,6 +120,12 @@ void net_expect(struct net *net, const struct sockaddr *address, int socket_type
         loopback_expect(&net->sink, &net->topology, &to);
 }
 
+void net_set_fault(struct net *net, enum net_fault fault)
+{
+    net->sink.fault = fault;
+    net->sink.silent_call = 0;
+}
+
 bool net_busy(const struct net *net)
 {
     return net->capture && (capture_busy(net->capture) || resolver_busy(net->resolver) ||

@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 
 #include "proto/evidence.h"
+#include "sandbox/net/fault.h"
 #include "sandbox/net/gateway.h"
 
 struct net;
@@ -35,6 +36,8 @@ int net_start(struct net *net, struct event_base *loop, struct error *err);
  * SOCK_STREAM or SOCK_DGRAM. On return the capture is running and, for a stream, a listener is
  * ready. The traffic that follows is put down to `process`. */
 void net_expect(struct net *net, const struct sockaddr *address, int socket_type, int process);
+
+void net_set_fault(struct net *net, enum net_fault fault);
 
 /* Whether the sink still has input to read or an answer to send. An idle connection isn't busy. */
 bool net_busy(const struct net *net);

@@ -72,6 +72,10 @@ struct response *respond(struct flow *flow, struct question question, respond_ca
     scoped_answer struct answer answer = { .file = -1 };
 
     *response = (struct response){ flow, question, done, context };
+    if (fault_answer(flow, &answer)) {
+        conclude(response, &answer);
+        return NULL;
+    }
     if (flow->sink->relay) {
         response->forward = relay_ask(flow, question.request, !question.spilled, &response->passage,
                                       conclude, response, &answer);

@@ -7,6 +7,7 @@
 #include "proto/base/strmap.h"
 #include "proto/evidence.h"
 #include "sandbox/net/endpoint.h"
+#include "sandbox/net/fault.h"
 #include "sandbox/net/names.h"
 
 struct sink {
@@ -17,6 +18,8 @@ struct sink {
     struct gateway *gateway;     /* NULL while there is no way out */
     struct recording *recording; /* NULL unless packets are kept */
     struct relay *relay;         /* NULL unless a server is launched live, recorded or replayed */
+    enum net_fault fault;
+    int silent_call;
     struct names names;
     struct strmap senders, gaps;
     struct strmap issued; /* the latest tokens, by issuer */

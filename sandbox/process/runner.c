@@ -200,6 +200,8 @@ static void record_launch(struct runner *runner, const struct launch *launch)
     runner->terminated = runner->cleared = false;
     cJSON *event = evidence_event(runner->log, "launch", 0);
     json_put_string(event, "role", launch->role);
+    if (launch->scenario)
+        json_put_string(event, "scenario", launch->scenario);
     json_put_strings(event, "argv", launch->argv);
     evidence_write(runner->log, event);
 }

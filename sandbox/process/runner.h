@@ -11,6 +11,7 @@ struct launch {
     const char *role; /* as in the `launch` event */
     const struct strlist *argv, *env;
     const char *cwd;
+    const char *scenario; /* of --deep; else NULL */
 };
 
 /* Non-blocking. */
