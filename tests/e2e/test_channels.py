@@ -128,7 +128,8 @@ const ask = (type, body) => new Promise(resolve => {
 });
 (async () => {
   assert.deepEqual(await ask('application/grpc', ''), {body: '\\0'.repeat(5), status: '0'});
-  const answers = Array.from({length: 400}, (_, i) => ask('text/plain', 'a b'.repeat(i % 100 ? 9 : 30000)));
+  const note = i => 'a b'.repeat(i % 100 ? 9 : 30000);
+  const answers = Array.from({length: 400}, (_, i) => ask('text/plain', note(i)));
   for (const answer of await Promise.all(answers)) assert.deepEqual(answer, {body: '{}'});
   session.close();
 })();
