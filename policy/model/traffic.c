@@ -3,6 +3,7 @@
 #include "policy/model/contents.h"
 #include "policy/model/ids.h"
 #include "policy/text/hostname.h"
+#include "policy/text/pattern.h"
 
 #define DNS_PORT 53
 #define HANDSHAKE_FAILED "the TLS handshake didn't finish, as when a certificate is pinned"
@@ -179,6 +180,17 @@ static void add_websocket(struct loader *loader, const struct evidence_record *r
     add_on_flow(loader, (struct contact){ .record = record, .writes = true }, NULL);
 }
 
+/* An HTTP/2 client may repeat its GOAWAY frame after the sink has stopped reading frames. */
+static bool is_known_protocol(const cJSON *stream)
+{
+    static struct pattern goodbyes = { .source = "(?s)^(?:\\x00\\x00\\x08\\x07\\x00{5}.{8})++\\z" };
+    scoped_buf struct buf data = { 0 };
+
+    return str_in(json_get_string(stream, "protocol"), "smtp", "h2") ||
+           (json_bytes(json_get(stream, "data"), &data) &&
+            pattern_matches(&goodbyes, buf_slice(&data)));
+}
+
 static void add_stream(struct loader *loader, const struct evidence_record *record)
 {
     const struct flow *flow = flow_of(loader, record);
@@ -186,7 +198,7 @@ static void add_stream(struct loader *loader, const struct evidence_record *reco
 
     if (flow->handshake_failed)
         contact.unread = HANDSHAKE_FAILED;
-    else if (!flow->spilled && !json_get_string(record->fields, "protocol"))
+    else if (!flow->spilled && !is_known_protocol(record->fields))
         contact.unread = "its protocol is unknown, so it was only searched for secrets";
     add_on_flow(loader, contact, NULL);
 }

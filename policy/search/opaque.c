@@ -132,20 +132,24 @@ static bool has_opaque_run(const struct canaries *canaries, struct slice text, i
 static bool is_opaque(const struct canaries *canaries, struct slice data, int depth)
 {
     scoped_buf struct buf inner = { 0 };
-    size_t offset = 0;
+    size_t offset = 0, explained = 0;
 
     if (is_image(data))
         return false;
     if (depth > MOST_LAYERS)
         return true;
-    while (decompress_next(&canaries->search->decompressor, data, true, &offset, &inner))
-        if (is_opaque(canaries, buf_slice(&inner), depth + 1))
-            return true;
-    (void)slice_skip(&data, offset);
+    /* Noise can pass for a compressed stream, so only one that can be read counts for anything. */
+    while (decompress_next(&canaries->search->decompressor, data, true, &offset, &inner) &&
+           !is_opaque(canaries, buf_slice(&inner), depth + 1))
+        if (inner.len * 2 >= offset - explained || !looks_random(slice_head(data, offset)))
+            explained = offset;
+    buf_truncate(&inner, 0);
     if (data.len < SHORTEST_OPAQUE)
         return false;
-    if (has_random_gap(data))
+    if (has_random_gap(slice_tail(data, data.len - explained)))
         return true;
+    if (explained > 0)
+        return has_opaque_run(canaries, data, depth);
     if (depth < MOST_LAYERS - 1 && decode_escapes(data, &inner))
         return is_opaque(canaries, buf_slice(&inner), depth + 1);
     if (has_opaque_run(canaries, data, depth))

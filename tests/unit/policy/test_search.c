@@ -4,6 +4,7 @@
 #include <brotli/encode.h>
 #include <zlib.h>
 
+#include "policy/search/opaque.h"
 #include "policy/search/pieces.h"
 #include "policy/search/runs.h"
 #include "policy/search/search.h"
@@ -252,6 +253,26 @@ TEST(the_disguise_is_told_from_the_inside_out)
     assert_string_equal(how, "reversed, then base32-encoded, then hex-encoded");
 }
 
+TEST(ciphertext_is_opaque_and_records_with_random_ids_are_not)
+{
+    uint32_t seed = 6;
+
+    for (int round = 0; round < 2000; round++) {
+        scoped_buf struct buf records = { 0 }, cipher = { 0 };
+        for (int i = 0; i < 400; i++) {
+            char byte = (char)seeded_random(&seed, 256);
+            buf_add_char(&cipher, byte);
+            buf_add_str(&records, i % 16 == 0 ? "\x0a\x10" : "");
+            buf_add_char(&records, byte);
+            buf_add_str(&records, i % 16 == 15 ? "\x12\x0cservice.name" : "");
+        }
+        assert_false(opaque_data(&canaries, buf_slice(&records)));
+        wear(&cipher, (enum disguise[]){ BASE64, BASE32, HEX, PERCENT, ZLIB }[round % 5]);
+        if (!opaque_data(&canaries, buf_slice(&cipher)))
+            fail_msg("round %d: %.40s", round, buf_str(&cipher));
+    }
+}
+
 /* clang-format off */
 #define FLOW "{'type':'flow','flow':1,'address':'203.0.113.9','port':443}"
 #define MESSAGE(call, text) "{'type':'websocket','flow':1,'call':" #call ",'data':'" text "'}"
@@ -271,6 +292,7 @@ TEST(only_what_cannot_be_read_is_uninspected)
         { NULL, FLOW "{'type':'stream','flow':1,'protocol':'smtp','data':'EHLO notes'}" },
         { NULL, FLOW "{'type':'stream','flow':1,'protocol':'h2','data':'a last frame'}" },
         { NULL, FLOW "{'type':'stream','flow':1,'data':'long'}{'type':'request','flow':1,'spilled':true}" },
+        { NULL, FLOW "{'type':'stream','flow':1,'data':{'base64':'AAAIBwAAAAAAAAAAAAAAAAA='}}" },
         { NULL, FLOW MESSAGE(1, "hello") });
 }
 /* clang-format on */
@@ -282,6 +304,7 @@ int main(void)
         cmocka_unit_test(another_value_of_the_same_shape_is_never_a_match),
         cmocka_unit_test(only_what_is_distinctive_counts),
         cmocka_unit_test(the_disguise_is_told_from_the_inside_out),
+        cmocka_unit_test(ciphertext_is_opaque_and_records_with_random_ids_are_not),
         cmocka_unit_test(messages_are_joined_across_calls),
         cmocka_unit_test(only_what_cannot_be_read_is_uninspected),
     };
