@@ -119,7 +119,7 @@ static bool has_opaque_run(const struct canaries *canaries, struct slice text, i
 {
     static const size_t shortest[] = { [RADIX_BASE64] = SHORTEST_OPAQUE * 8 / 6,
                                        [RADIX_BASE32] = SHORTEST_OPAQUE * 8 / 5 + 1,
-                                       [RADIX_HEX] = SHORTEST_OPAQUE * 2 };
+                                       [RADIX_HEX] = (size_t)SHORTEST_OPAQUE * 2 };
 
     for (enum radix radix = 0; radix < ARRAY_LEN(shortest); radix++)
         for (struct slice rest = text, run; runs_next(&rest, radix, shortest[radix], false, &run);)

@@ -147,7 +147,8 @@ void runs_decode(struct buf *out, struct slice run, enum radix radix, size_t ski
 
 bool runs_decode_decimal(struct buf *out, struct slice text)
 {
-    for (struct slice run; runs_next(&text, RADIX_HEX, SHORTEST_DECIMAL_LIST * 2, true, &run);) {
+    for (struct slice run;
+         runs_next(&text, RADIX_HEX, (size_t)SHORTEST_DECIMAL_LIST * 2, true, &run);) {
         size_t start = out->len;
         for (size_t i = 0; i < run.len; i++) {
             unsigned number = 0, digits = 0;
