@@ -172,6 +172,11 @@ const struct strmap *sandbox_downloads(const struct sandbox *sandbox)
     return &sandbox->gateway->digests;
 }
 
+const char *sandbox_download_problem(const struct sandbox *sandbox)
+{
+    return sandbox->gateway->problem;
+}
+
 void sandbox_close_gateway(struct sandbox *sandbox, bool downloaded)
 {
     if (downloaded)

@@ -57,6 +57,9 @@ void sandbox_close_gateway(struct sandbox *sandbox, bool downloaded);
 /* The Python packages' files that came through it: each URL's path, to the file's SHA-256. */
 const struct strmap *sandbox_downloads(const struct sandbox *sandbox);
 
+/* Why a download got no answer, or NULL if all did. */
+const char *sandbox_download_problem(const struct sandbox *sandbox);
+
 /* The file of --sandbox-session. Gives the number of its exchanges. */
 size_t sandbox_session(const struct sandbox *sandbox, struct buf *out);
 

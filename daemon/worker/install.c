@@ -33,6 +33,9 @@ int install_download(const struct install *install, const struct launch *launch,
         return pass_on(err);
     int result = install_run(install, launch, "downloading the package", err);
     sandbox_close_gateway(install->worker->sandbox, result == 0);
+    const char *problem = sandbox_download_problem(install->worker->sandbox);
+    if (result == -ECHILD && problem)
+        return failure(err, EHOSTUNREACH, "downloading the package failed: %s", problem);
     return result;
 }
 

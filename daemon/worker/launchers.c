@@ -74,6 +74,9 @@ void launcher_explain(const struct launcher_watch *watch, struct worker *worker)
     if (watch->had_session || !watch->wanted_network || worker->job.install.installer)
         return;
     scoped_free char *why = commands_search(worker->job.command.items, describe_downloader);
+    enum phase phase = worker->log.phase;
+    worker->log.phase = PHASE_START;
     if (why)
         evidence_gap(&worker->log, "launcher", "%s", why);
+    worker->log.phase = phase;
 }

@@ -110,7 +110,12 @@ static struct answer answer_of(struct gateway *gateway, struct frame *reply)
 static void note_download(struct gateway *gateway, const cJSON *reply)
 {
     const char *path = json_get_string(reply, "path"), *digest = json_get_string(reply, "sha256");
+    const char *problem = json_get_string(reply, "error");
 
+    /* Without libcurl's timing, which would make two reports differ. */
+    if (problem && !gateway->problem)
+        gateway->problem = xstrndup(
+            problem, (size_t)((strstr(problem, " after ") ?: strchr(problem, 0)) - problem));
     if (path && digest && !strmap_has(&gateway->digests, path))
         strmap_entry(&gateway->digests, path)->value = xstrdup(digest);
     json_each(link, json_get_array(reply, "loopback")) {

@@ -24,6 +24,7 @@ struct gateway {
     int64_t last_id;
 
     struct strmap digests; /* the path of each Python package's file to its SHA-256 */
+    char *problem;         /* why the first request that failed did */
     void (*on_loopback_link)(void *context, const struct url *url);
     void *context;
 };

@@ -198,6 +198,7 @@ void gateway_free(struct gateway *gateway)
     gateway_stop(gateway);
     frame_reader_free(&gateway->reader);
     strmap_free_values(&gateway->digests, free);
+    free(gateway->problem);
     registries_free(&gateway->registries);
     free(gateway);
 }

@@ -101,7 +101,7 @@ def test_a_file_that_no_page_links_to_is_not_fetched(user, uvx, index):
         index.add_file("notes", *server_wheel(), host=files)
         unlinked, files.files["/helper-1.0-py3-none-any.whl"] = wheel("helper", "1.0", {})
         audit = user.audit_command([*uvx, "--with", files.url + unlinked, "notes@1.0"])
-    assert audit.verdict != "pass" and audit.report["incomplete"][0]["phase"] == "install"
+    assert audit.verdict != "pass" and "may leave" in audit.report["incomplete"][0]["why"]
     assert f"/{unlinked}" not in [path for _, path, _ in files.requests]
 
 
