@@ -92,16 +92,19 @@ def test_nothing_is_built_even_when_a_wheel_names_its_url(user, runner, index):
     index.add_file("notes", *server_wheel(requires=[f"helper @ {index.url}files/{source}"]))
     audit = user.audit_command([*runner, "notes==1.0"])
     assert audit.verdict == "incomplete" and "Only wheels" in audit.stdout
+    assert runner[0] == "uvx" or "so nothing is built" in audit.stdout
     assert "/from-build" not in [path for _, path, _ in index.requests]
 
 
-def test_a_file_that_no_page_links_to_is_not_fetched(user, uvx, index):
+def test_a_file_that_no_page_links_to_is_not_fetched(user, index):
+    need("pipx")
     configure(user, index.simple)
     with Index() as files:
-        index.add_file("notes", *server_wheel(), host=files)
         unlinked, files.files["/helper-1.0-py3-none-any.whl"] = wheel("helper", "1.0", {})
-        audit = user.audit_command([*uvx, "--with", files.url + unlinked, "notes@1.0"])
-    assert audit.verdict != "pass" and "may leave" in audit.report["incomplete"][0]["why"]
+        index.add_file("notes", *server_wheel(requires=[f"helper @ {files.url}{unlinked}"]),
+                       host=files)
+        audit = user.audit_command(["pipx", "run", "notes==1.0"])
+    assert audit.verdict == "incomplete" and "may leave" in audit.report["incomplete"][0]["why"]
     assert f"/{unlinked}" not in [path for _, path, _ in files.requests]
 
 
