@@ -29,7 +29,8 @@ static int copy_tree_by_path(const char *path, const struct stat *expected)
     return copy_tree(fd);
 }
 
-static int take(struct shares *shares, const char *path, int fd, struct share **ret,
+/* `share` says whether it is writable, or the system's. */
+static int take(struct shares *shares, const char *path, int fd, struct share share,
                 struct error *err)
 {
     struct stat st;
@@ -51,8 +52,10 @@ static int take(struct shares *shares, const char *path, int fd, struct share **
         mount_setattr(tree, "", AT_EMPTY_PATH | AT_RECURSIVE, &attributes, sizeof attributes) < 0)
         return failure(err, errno, "cannot mount %s: %m", path);
 
-    *ret = array_push(shares->items, shares->count);
-    **ret = (struct share){ xstrdup(path), fd_take(&tree), .folder = S_ISDIR(st.st_mode) };
+    share.path = xstrdup(path);
+    share.tree = fd_take(&tree);
+    share.folder = S_ISDIR(st.st_mode);
+    *array_push(shares->items, shares->count) = share;
     return 0;
 }
 
@@ -60,10 +63,9 @@ int shares_take(struct shares *shares, const struct job *job, struct error *err)
 {
     for (size_t i = 0; i < job->mount_count; i++) {
         const struct job_mount *mount = &job->mounts[i];
-        struct share *share;
-        if (take(shares, mount->path, mount->fd, &share, err) < 0)
+        bool writable = mount->role == MOUNT_PROJECT || mount->role == MOUNT_PACKAGES;
+        if (take(shares, mount->path, mount->fd, (struct share){ .writable = writable }, err) < 0)
             return pass_on(err);
-        share->writable = mount->role == MOUNT_PROJECT || mount->role == MOUNT_PACKAGES;
     }
     return 0;
 }
@@ -135,9 +137,8 @@ int shares_add_system(struct shares *shares, struct error *err)
         return failure(err, ENOENT, "this host has no /usr");
     for (size_t i = 0; result == 0 && i < found.gl_pathc; i++) {
         scoped_fd int fd = open(found.gl_pathv[i], O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-        struct share *share;
-        if (fd >= 0 && (result = take(shares, found.gl_pathv[i], fd, &share, err)) == 0)
-            share->system = true;
+        if (fd >= 0)
+            result = take(shares, found.gl_pathv[i], fd, (struct share){ .system = true }, err);
     }
     globfree(&found);
     if (shares->count > 1)
