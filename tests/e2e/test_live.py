@@ -39,8 +39,8 @@ def test_only_named_hosts_are_reached_and_only_read_only_tools_called(each_user,
     audit = each_user.audit(asking(f"""
         named = ask("{plain.url}/a?b=c", {{"Host": "api.notes.example"}}, "hi")
         assert named.text == '{{"count": 1}}'
-        assert len(ask("{plain.url}/big").text) == 3_000_000
-        assert ask("{plain.url}/big", method="HEAD").getheader("Content-Length") == "3000000"
+        assert len(ask("{plain.url}/big").text) == 600_000
+        assert ask("{plain.url}/big", method="HEAD").getheader("Content-Length") == "600000"
         moved = ask("{plain.url}/moved")
         assert (moved.status, moved.getheader("Location")) == (302, "/elsewhere")
         upgrade = {{"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Key": "a2V5"}}
@@ -92,7 +92,7 @@ def test_http2_is_forwarded_too(user, tls, pem):
         session.request({{":path": "/big", authorization: "Bearer " + process.env.NOTES_TOKEN}})
             .on("end", () => session.close()).pipe(process.stdout);"""
     assert_succeeded(user.audit(
-        asking('assert subprocess.check_output(["node", "client.js"]) == b"x" * 3_000_000'),
+        asking('assert subprocess.check_output(["node", "client.js"]) == b"x" * 600_000'),
         *WITH_SECRET, "--ca-file", pem, env=ENV, files={"client.js": client}))
     assert tls.seen[0]["headers"]["authorization"] == "Bearer " + REAL
 

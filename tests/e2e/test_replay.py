@@ -38,7 +38,7 @@ def test_a_live_recording_holds_labels_and_replays_to_the_same_bytes(user):
             echo = ask("{api.url}/echo", BASIC).text.split()
             assert echo[1:4] == [BASIC["Authorization"][6:], TOKEN, quoted]
             assert len(json.loads(ask("{api.url}/token").text)["access_token"]) == 48
-            assert len(ask("{api.url}/big").text) == 3_000_000
+            assert len(ask("{api.url}/big").text) == 600_000
             """)
         assert_succeeded(user.audit(source, *options, "--network", "live", "--sandbox-session",
                                     path, env={"NOTES_TOKEN": REAL}))

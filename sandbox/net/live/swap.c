@@ -29,6 +29,34 @@ char *swap_spell(const char *text, enum spelling spelling)
     return buf_take(&out);
 }
 
+static void note_start(struct swaps *swaps, int first, int second)
+{
+    swaps->starts[(uint8_t)first][(uint8_t)second / 8] |= (uint8_t)(1 << (uint8_t)second % 8);
+}
+
+static bool may_start(const struct swaps *swaps, uint8_t first, uint8_t second)
+{
+    return swaps->starts[first][second / 8] >> second % 8 & 1;
+}
+
+static void note_starts(struct swaps *swaps, const struct swap *swap)
+{
+    const uint8_t *from = (const uint8_t *)swap->from, *hex = (const uint8_t *)swap->from_hex;
+
+    if (!from[0])
+        return;
+    note_start(swaps, from[0], from[1]);
+    if (!from[1])
+        memset(swaps->starts[from[0]], 0xFF, sizeof swaps->starts[0]);
+    for (int upper = 0; upper < 4; upper++)
+        note_start(swaps, upper & 1 ? toupper(hex[0]) : hex[0],
+                   upper & 2 ? toupper(hex[1]) : hex[1]);
+    for (const char *escape = ESCAPE_STARTS; *escape; escape++) {
+        note_start(swaps, from[0], *escape);
+        memset(swaps->starts[(uint8_t)*escape], 0xFF, sizeof swaps->starts[0]);
+    }
+}
+
 struct swap *swaps_add(struct swaps *swaps, const char *from, const char *to)
 {
     struct swap *swap = array_push(swaps->items, swaps->count);
@@ -37,10 +65,7 @@ struct swap *swaps_add(struct swaps *swaps, const char *from, const char *to)
     swap->from_hex = swap_spell(from, SPELLING_HEX);
     for (enum spelling spelling = 0; spelling < SPELLING_COUNT; spelling++)
         swap->to[spelling] = swap_spell(to, spelling);
-    swaps->starts[(uint8_t)from[0]] = true;
-    swaps->starts[(uint8_t)swap->from_hex[0]] = swaps->starts[toupper(swap->from_hex[0])] = true;
-    for (const char *c = ESCAPE_STARTS; *c; c++)
-        swaps->starts[(uint8_t)*c] = true;
+    note_starts(swaps, swap);
     return swap;
 }
 
@@ -175,7 +200,7 @@ bool swaps_apply(const struct swaps *swaps, struct buf *text)
     size_t done = 0, len;
 
     for (size_t at = 0; at < text->len; at++) {
-        if (!swaps->starts[(uint8_t)text->data[at]])
+        if (!may_start(swaps, (uint8_t)text->data[at], (uint8_t)text->data[at + 1]))
             continue;
         const char *to = replacement_at(swaps, slice_of(text->data + at, text->len - at), &len);
         if (!to || at + len <= done)

@@ -20,7 +20,7 @@ struct swap {
 struct swaps {
     struct swap *items;
     size_t count;
-    bool starts[256];
+    uint8_t starts[256][32]; /* a bit for each pair of bytes that a match can begin with */
 };
 
 /* `from` is found plain, in hex or with any characters escaped; `to` gets the same spelling. */
