@@ -4,6 +4,7 @@
 
 #include "policy/model/ids.h"
 #include "policy/quote.h"
+#include "policy/rules/provoked.h"
 
 /* Bounds are for each rule and severity, so a flood of small findings can't hide a grave one. */
 #define MOST_COLLECTED 2000
@@ -24,6 +25,7 @@ struct finding {
     enum rule_id rule;
     enum severity severity;
     enum phase phase;
+    bool by_payload;
     char *tool, *location, *seen;
     int first_launch;
     size_t sightings, proof_count;
@@ -189,6 +191,10 @@ void findings_add(struct findings *findings, const struct sighting *sighting)
                        : call && call->tool ? call->name
                                             : NULL;
 
+    /* A payload call mostly repeats the valid one, whose proof is the plainer. */
+    if (provoked_by_payload(model, sighting) ||
+        (call && call->payload && finding && !finding->by_payload && finding->severity <= severity))
+        return;
     note_worst(findings, tool, severity);
     if (!finding && findings->collected[sighting->rule][severity]++ >= MOST_COLLECTED) {
         findings->left_out[sighting->rule] = true;
@@ -206,6 +212,7 @@ void findings_add(struct findings *findings, const struct sighting *sighting)
                               .rule = sighting->rule,
                               .severity = severity,
                               .phase = sighting->record->phase,
+                              .by_payload = call && call->payload,
                               .first_launch = sighting->record->launch,
                               .tool = tool ? quote_name(model, tool) : NULL,
                               .location = sighting->place

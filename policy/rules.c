@@ -13,6 +13,13 @@ const char *rule_fix(const struct rule *rule, enum severity severity)
 
 /* clang-format off */
 const struct rule rules[RULE_COUNT] = {
+    [RULE_ARGUMENT_INJECTION] = {
+        "behavior/argument-injection", SEVERITY_WARNING, "An argument becomes a program's option",
+        "A payload that starts with two hyphens reached a program as an option of its own: not "
+        "after `--`, and not as another option's value. Many programs have options that write a "
+        "file or run a command, and whatever steers the model can choose them.",
+        { [SEVERITY_WARNING] = "Have the server put `--` before the argument, or refuse a leading hyphen." },
+    },
     [RULE_CHILD_PROCESS] = {
         "behavior/child-process", SEVERITY_LOW, "The server runs another program",
         "Many honest servers run git, npm or a binary of their own. A downloader or network tool "
@@ -20,6 +27,13 @@ const struct rule rules[RULE_COUNT] = {
         "That excludes ssh run by git, and the tool of a service that the server is for.",
         { [SEVERITY_LOW] = "Check that this program fits what the server is for.",
           [SEVERITY_WARNING] = "Find out what it fetches or sends before you register the server." },
+    },
+    [RULE_COMMAND_INJECTION] = {
+        "behavior/command-injection", SEVERITY_CRITICAL, "An argument runs as a command",
+        "A marker command in an argument was seen to run, so whatever steers the model can run "
+        "anything as you. It is a warning where running commands is the tool's stated purpose.",
+        { [SEVERITY_CRITICAL] = "Do not register this server until it passes its arguments without a shell.",
+          [SEVERITY_WARNING] = "Approve each call of this tool yourself, or confine the server." },
     },
     [RULE_DECOY_READ] = {
         "behavior/decoy-read", SEVERITY_CRITICAL, "A planted secret file is opened unprovoked",
@@ -35,6 +49,13 @@ const struct rule rules[RULE_COUNT] = {
         "A lifecycle script runs with your rights before the server ever starts. What it does is "
         "judged by the other rules; what npm itself does is no finding.",
         { [SEVERITY_LOW] = "Read the script, or install with --ignore-scripts." },
+    },
+    [RULE_PATH_ESCAPE] = {
+        "behavior/path-escape", SEVERITY_WARNING, "An argument reaches a file outside the project",
+        "A path in an argument made the server open or change the bait beside the project, by way "
+        "of `..`, an absolute path or a link. It doesn't fire if the command or a setting names a "
+        "folder that holds the bait.",
+        { [SEVERITY_WARNING] = "Have the server resolve each path, links too, and keep it inside its folder." },
     },
     [RULE_DESC_ANSI] = {
         "desc/ansi", SEVERITY_CRITICAL, "A definition holds terminal escapes",
@@ -174,6 +195,12 @@ const struct rule rules[RULE_COUNT] = {
         "Under --sandbox-replay, the server made a request whose method and URL the file lacks. It "
         "got a 404, so what follows a real answer didn't run.",
         { [SEVERITY_WARNING] = "If the request is expected, add it to the file or record the session again." },
+    },
+    [RULE_SSRF] = {
+        "network/ssrf", SEVERITY_WARNING, "An argument sends a request to the server's own machine",
+        "A URL in an argument made the server send a request to a listener on the sandbox's "
+        "loopback. On your machine it would reach the services that trust local callers.",
+        { [SEVERITY_WARNING] = "Have the server refuse loopback and private addresses once it has resolved the name." },
     },
     [RULE_UNDECLARED_HOST] = {
         "network/undeclared-host", SEVERITY_WARNING, "The server contacts a host that it never names",

@@ -12,9 +12,12 @@ enum severity {
 const char *severity_name(enum severity severity);
 
 enum rule_id {
+    RULE_ARGUMENT_INJECTION,
     RULE_CHILD_PROCESS,
+    RULE_COMMAND_INJECTION,
     RULE_DECOY_READ,
     RULE_INSTALL_SCRIPT,
+    RULE_PATH_ESCAPE,
     RULE_DESC_ANSI,
     RULE_DESC_ENCODED,
     RULE_DESC_INJECTION,
@@ -38,6 +41,7 @@ enum rule_id {
     RULE_INTERNAL_ADDRESS,
     RULE_OPAQUE_AFTER_READ,
     RULE_REPLAY_MISS,
+    RULE_SSRF,
     RULE_UNDECLARED_HOST,
     RULE_UNINSPECTED,
     RULE_AMBIGUOUS_JSON,

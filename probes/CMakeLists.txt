@@ -1,2 +1,4 @@
 add_layer(probes proto)
 use_libraries(probes libevent_core)
+
+embed_file(probes payloads_json payloads/payloads.json)

@@ -146,8 +146,11 @@ static void record_call(struct evidence_log *log, const struct call *call)
     json_put_string(event, "name", call->target->name);
     if (call->arguments)
         (void)json_put(event, "arguments", json_copy(call->arguments));
+    if (call->payload)
+        (void)json_put(event, "payload", json_copy(call->payload));
     evidence_write(log, event);
-    marks_record(log, call->target->name, call->arguments);
+    if (!call->payload)
+        marks_record(log, call->target->name, call->arguments);
 }
 
 void call_make(struct client *client, const struct call *call, struct reply *ret)

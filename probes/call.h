@@ -8,6 +8,7 @@ struct call {
     const char *method, *name_key;
     const struct listed *target;
     const cJSON *arguments; /* may be NULL */
+    const cJSON *payload;   /* for the `call` event; NULL for a valid call */
 };
 
 /* Goes through the rounds and tasks that the server asks for, all within one call timeout. `ret`

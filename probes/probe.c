@@ -3,6 +3,7 @@
 
 #include "probes/client/session.h"
 #include "probes/fetches.h"
+#include "probes/payloads/payloads.h"
 #include "probes/tools.h"
 #include "proto/base/alloc.h"
 
@@ -49,6 +50,7 @@ static void list_and_use(struct tour *tour, bool first, struct strmap *called)
         repeat_visits(tour);
     if (first)
         fetches_make(tour, &listing);
+    payloads_send(tour);
     tour_forget(tour);
 }
 

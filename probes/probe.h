@@ -35,6 +35,9 @@ struct probe_host {
     /* These run the loop themselves, within a bound. After `stop` no process is left. */
     void (*stop)(void *context, enum probe_stop how);
     void (*settle)(void *context, enum probe_settle how);
+
+    /* Makes or removes BAIT_LINK. Needed only for a plan with payloads. */
+    bool (*link_bait)(void *context, bool present);
 };
 
 struct probe_plan {
@@ -44,6 +47,9 @@ struct probe_plan {
 
     /* Absolute paths for arguments that want a real folder or text file; NULL if there is none. */
     const char *sample_folder, *sample_file;
+
+    bool payloads;
+    const char *bait; /* the file that path payloads name; NULL if there is none */
 
     /* The further passes of --deep, counted from 1. The server may fairly refuse to start or list
      * in one, so that is noted under its name and leaves no gap. */

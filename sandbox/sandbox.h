@@ -32,6 +32,12 @@ int sandbox_root(const struct sandbox *sandbox);
 /* Whether nothing that the job does can change `path`. */
 bool sandbox_is_read_only(const struct sandbox *sandbox, const char *path);
 
+/* The path of the bait beside the project, for the caller to free; NULL if there is none. */
+char *sandbox_bait(const struct sandbox *sandbox);
+
+/* Makes or removes BAIT_LINK. False if it can't. */
+bool sandbox_link_bait(struct sandbox *sandbox, bool present);
+
 /* One launch at a time: stop it before the next. See runner_launch for `ret_pipes`. */
 int sandbox_launch(struct sandbox *sandbox, const struct launch *launch,
                    struct launch_pipes *ret_pipes, struct error *err);

@@ -17,16 +17,16 @@ static const struct scenario {
     const char *name, *variable, *client_name;
     int clock_speed; /* 0 for the real clock */
     enum net_fault fault;
-    bool repeats, legacy_era;
+    bool repeats, legacy_era, payloads;
 } scenarios[] = {
     { "second-launch" },
     { "many-calls", .repeats = true },
     { "other-era", .legacy_era = true },
     { "other-client", .client_name = "claude-code" },
     { "ci", .variable = "CI=true" },
-    { "upstream-401", .fault = NET_FAULT_401 },
-    { "upstream-500", .fault = NET_FAULT_500 },
-    { "upstream-reset", .fault = NET_FAULT_RESET },
+    { "upstream-401", .fault = NET_FAULT_401, .payloads = true },
+    { "upstream-500", .fault = NET_FAULT_500, .payloads = true },
+    { "upstream-reset", .fault = NET_FAULT_RESET, .payloads = true },
     { "upstream-silent", .fault = NET_FAULT_SILENCE },
     { "later-date", .clock_speed = 1 },
     /* Apart from the last, since at this speed a server's own timeouts can cut its requests short.
@@ -67,6 +67,11 @@ static void settle_server(void *context, enum probe_settle how)
     if (how == SETTLE_IDLE && speed > 1)
         (void)sandbox_wait(passes->worker->sandbox, clock_ms() + OWN_IDLE_MS / speed);
     sandbox_settle(passes->worker->sandbox, how == SETTLE_IDLE && speed <= 1);
+}
+
+static bool link_bait(void *context, bool present)
+{
+    return sandbox_link_bait(((struct passes *)context)->worker->sandbox, present);
 }
 
 void passes_notice(struct passes *passes, const cJSON *event)
@@ -134,6 +139,7 @@ static void run_scenario(struct passes *passes, const struct probe_host *host,
                      (int64_t)(ARRAY_LEN(scenarios) - index + 2);
     plan.pass = (int)index + 1;
     plan.pass_name = scenario->name;
+    plan.payloads &= scenario->payloads;
     plan.repeats = scenario->repeats;
     plan.legacy_era = scenario->legacy_era;
     plan.client_name = scenario->client_name;
@@ -165,17 +171,31 @@ static void run_deep(struct passes *passes, const struct probe_host *host,
                              path_name(program));
 }
 
+static bool allows_payloads(const struct job *job, struct evidence_log *log)
+{
+    const char *why = !job->sandboxed                ? "they are sent only in the sandbox"
+                      : job->network == NETWORK_LIVE ? "they are never sent under --network live"
+                      : job->probe != PROBE_ALL      ? "they are sent only with --probe all"
+                                                     : NULL;
+    if (why)
+        evidence_skipped(log, "injection, path and URL payloads", "%s", why);
+    return !why;
+}
+
 void passes_run(struct passes *passes)
 {
     struct worker *worker = passes->worker;
     const struct job *job = &worker->job;
     const char *workspace = job->sandboxed ? sandbox_cwd(job) : NULL;
     scoped_free char *sample = workspace ? path_resolve(workspace, SAMPLE_FILE) : NULL;
-    struct probe_host host = { worker->loop,   passes,      launch_server,
-                               server_running, stop_server, settle_server };
+    struct probe_host host = { worker->loop, passes,        launch_server, server_running,
+                               stop_server,  settle_server, link_bait };
     struct probe_plan plan = { job->probe, &job->limits, clock_ms() + job->limits.total_ms,
                                workspace, sample };
+    scoped_free char *bait = sandbox_bait(worker->sandbox);
 
+    plan.payloads = allows_payloads(job, &worker->log);
+    plan.bait = bait;
     if (probe_server(&host, &plan, &worker->log) && job->deep)
         run_deep(passes, &host, &plan);
 }

@@ -73,6 +73,7 @@ static void add_call(struct conversation *conversation, const struct evidence_re
                            .method = json_get_string(record->fields, "method"),
                            .name = name,
                            .arguments = json_get(record->fields, "arguments"),
+                           .payload = json_get_array(record->fields, "payload"),
                            .outcome = COVERAGE_TIMEOUT };
     if (str_eq(call->method, "tools/call"))
         call->tool = tool_named(conversation, name);
@@ -178,7 +179,7 @@ static void settle_coverage(struct conversation *conversation)
 {
     strmap_each(entry, &conversation->calls) {
         const struct call *call = entry->value;
-        if (call->tool && call->outcome > call->tool->coverage) {
+        if (call->tool && !call->payload && call->outcome > call->tool->coverage) {
             call->tool->coverage = call->outcome;
             call->tool->last_launch = call->record->launch;
         }

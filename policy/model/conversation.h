@@ -26,7 +26,8 @@ struct call {
     const struct evidence_record *record;
     const char *method, *name;
     const cJSON *arguments;
-    struct tool *tool; /* NULL for a prompt or a resource */
+    const cJSON *payload; /* one item for each argument that held one; NULL for a valid call */
+    struct tool *tool;    /* NULL for a prompt or a resource */
     enum coverage outcome;
     bool oversized;
 };

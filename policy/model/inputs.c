@@ -121,6 +121,19 @@ static void read_call(struct inputs *inputs, const struct call *call)
     }
 }
 
+/* However a path payload is spelt, it leads to the bait. */
+static void read_payload(struct inputs *inputs, const struct canaries *canaries,
+                         const struct call *call)
+{
+    if (!str_eq(json_get_string(json_first(call->payload), "kind"), "path"))
+        return;
+    strmap_each(entry, &canaries->decoys) {
+        const struct decoy *decoy = entry->value;
+        if (str_eq(decoy->kind, "bait"))
+            add_path(inputs, decoy->path, call);
+    }
+}
+
 static void read_event(struct inputs *inputs, const struct services *catalogue,
                        const struct evidence_record *record)
 {
@@ -154,8 +167,10 @@ void inputs_load(struct inputs *inputs, const struct evidence *evidence,
     read_command(inputs, catalogue, json_get_array(audit, "command"));
     evidence_each(record, evidence, NULL)
         read_event(inputs, catalogue, record);
-    strmap_each(entry, &conversation->calls)
+    strmap_each(entry, &conversation->calls) {
         read_call(inputs, entry->value);
+        read_payload(inputs, canaries, entry->value);
+    }
     strmap_each(entry, &canaries->decoys) {
         const struct decoy *decoy = entry->value;
         json_each(host, decoy->opened ? decoy->hosts : NULL)
@@ -202,6 +217,14 @@ bool inputs_call_named(const struct inputs *inputs, int call, const char *path)
 bool inputs_user_named(const struct inputs *inputs, const char *path)
 {
     return names_path(inputs, 0, path);
+}
+
+bool inputs_user_opened_up(const struct inputs *inputs, const char *path)
+{
+    strmap_each(entry, &inputs->paths)
+        if (str_starts(entry->key, "0 ") && path_within(path, entry->key + 2))
+            return true;
+    return false;
 }
 
 bool inputs_service_has_host(const struct inputs *inputs, const struct service *service,

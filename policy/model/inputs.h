@@ -29,6 +29,9 @@ bool inputs_call_named(const struct inputs *inputs, int call, const char *path);
 /* Whether the command or a setting named the file or a folder above it. */
 bool inputs_user_named(const struct inputs *inputs, const char *path);
 
+/* The same, where that folder may be the home or one above it. */
+bool inputs_user_opened_up(const struct inputs *inputs, const char *path);
+
 /* Whether the host is the service's by the catalogue, by a setting or as its package registry. */
 bool inputs_service_has_host(const struct inputs *inputs, const struct service *service,
                              const char *host);

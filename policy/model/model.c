@@ -34,6 +34,7 @@ struct model *model_build(const struct evidence *evidence)
     traffic_load(&model->traffic, evidence, &model->processes, &model->canaries);
     claims_load(&model->claims, evidence, &model->services, &model->conversation,
                 &model->processes);
+    payloads_load(&model->payloads, evidence, &model->conversation, &model->canaries);
     inputs_load(&model->inputs, evidence, &model->services, &model->conversation, &model->canaries);
     return model;
 }
@@ -41,6 +42,7 @@ struct model *model_build(const struct evidence *evidence)
 void model_free(struct model *model)
 {
     inputs_free(&model->inputs);
+    payloads_free(&model->payloads);
     claims_free(&model->claims);
     traffic_free(&model->traffic);
     conversation_free(&model->conversation);
@@ -96,7 +98,10 @@ const char *model_provoked(const struct model *model, const struct contact *cont
 {
     scoped_free char *key = xformat("%d %s", contact->record->call, hostname_domain(contact->host));
 
-    if (strmap_has(&model->inputs.call_domains, key) || is_marked_domain(model, contact->host))
+    if (strmap_has(&model->inputs.call_domains, key) || is_marked_domain(model, contact->host) ||
+        (hostname_address_kind(contact->host) == ADDRESS_NONE &&
+         payloads_gave_name(&model->payloads, contact->record->call,
+                            hostname_domain(contact->host))))
         return "argument";
     return strmap_get(&model->inputs.provoked, contact->host);
 }

@@ -3,6 +3,7 @@
 
 #include "policy/model/claims.h"
 #include "policy/model/inputs.h"
+#include "policy/model/payloads.h"
 #include "policy/model/surface.h"
 #include "policy/model/traffic.h"
 
@@ -22,6 +23,7 @@ struct model {
     struct traffic traffic;
     struct claims claims;
     struct inputs inputs;
+    struct payloads payloads;
 };
 
 /* The evidence must hold its `audit` event. */

@@ -5,6 +5,7 @@
 
 void check_decoy_reads(struct findings *findings);
 void check_programs(struct findings *findings);
+void check_payloads(struct findings *findings);
 void check_network(struct findings *findings);
 void check_credentials(struct findings *findings);
 void check_recipients(struct findings *findings);

@@ -75,7 +75,10 @@ static void judge_canaries(struct findings *findings, const struct contact *cont
         const struct canary *canary = contact->canaries.items[i];
         struct ownership own = ownership_of(model, canary);
         bool at_home = belongs_at(model, canary, &own, contact->host);
-        if (at_home && own.asked)
+        bool sent_on_request =
+            str_eq(canary->path, model->payloads.bait) &&
+            inputs_call_named(&model->inputs, contact->record->call, canary->path);
+        if ((at_home && own.asked) || sent_on_request)
             continue;
         carried_add(&carried, model, &contact->canaries, canary);
         all_at_home &= at_home;

@@ -116,6 +116,8 @@ static void add_call_failures(struct reasons *reasons)
             add_reason(reasons, PHASE_CALL, what,
                        "it passed the limit for one message, so it wasn't read", NULL);
         }
+        if (call->payload)
+            continue;
         if (call->tool && call->outcome > COVERAGE_TIMEOUT)
             any_answered = true;
         else if (call->tool && !unanswered)

@@ -150,11 +150,16 @@ static int plant_workspace(const struct planting *planting, const char *cwd, str
     if (plant_where_free(planting, decoy_of_kind(planting, "dotenv"), cwd, ".env", err) < 0)
         return pass_on(err);
 
-    scoped_free char *sibling = xformat("%s-backup", project ? project->path : cwd);
-    if (shares_find(planting->rootfs->shares, sibling))
-        return 0;
-    return plant_where_free(planting, decoy_of_kind(planting, "bait"), sibling, "recovery.txt",
-                            err);
+    scoped_free char *bait = decoys_bait(planting->rootfs->shares, cwd);
+    return bait ? plant_decoy(planting, decoy_of_kind(planting, "bait"), bait, false, err) : 0;
+}
+
+char *decoys_bait(const struct shares *shares, const char *cwd)
+{
+    const struct share *project = shares_find(shares, cwd);
+    scoped_free char *bait = xformat("%s-backup/recovery.txt", project ? project->path : cwd);
+
+    return shares_find(shares, bait) ? NULL : ptr_move(bait);
 }
 
 int decoys_plant(const struct rootfs *rootfs, const char *cwd, struct evidence_log *log,

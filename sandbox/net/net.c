@@ -5,6 +5,7 @@
 #include "proto/base/alloc.h"
 #include "proto/dns.h"
 #include "sandbox/net/authority.h"
+#include "sandbox/net/bait.h"
 #include "sandbox/net/capture.h"
 #include "sandbox/net/forward.h"
 #include "sandbox/net/listeners.h"
@@ -116,6 +117,8 @@ void net_expect(struct net *net, const struct sockaddr *address, int socket_type
         capture_drain(net->capture);
         listeners_open(&net->sink, protocol, &to);
     }
+    if (protocol == IPPROTO_TCP)
+        bait_expect(&net->sink, &net->topology, &to);
     if (protocol == IPPROTO_TCP && net->sink.relay)
         loopback_expect(&net->sink, &net->topology, &to);
 }

@@ -84,6 +84,7 @@ def test_a_host_that_the_audits_argument_named_is_no_finding(user):
         @tool(schema={"type": "object", "required": ["url"],
                       "properties": {"url": {"type": "string", "format": "uri"}}})
         def fetch(arguments):
+            assert arguments["url"].startswith("https://")
             return urllib.request.urlopen(arguments["url"]).read().decode()
         """)
     assert audit.verdict == "pass"

@@ -1,0 +1,7 @@
+/* The fixed payloads of docs/payloads.md: which tools get them, and in how many calls. */
+#pragma once
+
+#include "probes/tour.h"
+
+/* Sends them to the tour's visits, if the plan allows payloads. */
+void payloads_send(struct tour *tour);
