@@ -138,6 +138,21 @@ static const cJSON *decoy_of_kind(const struct planting *planting, const char *k
     return NULL;
 }
 
+/* A server often adds a suffix to the name that it is given. */
+static int plant_bait(const struct planting *planting, const char *path, struct error *err)
+{
+    const cJSON *decoy = decoy_of_kind(planting, "bait");
+
+    if (plant_decoy(planting, decoy, path, false, err) < 0)
+        return pass_on(err);
+    json_each(suffix, json_get(decoy, "suffixes")) {
+        scoped_free char *alias = xformat("%s%s", path, json_string(suffix));
+        if (inroot_link(planting->rootfs->root, alias, path_name(path), err) < 0)
+            return pass_on(err);
+    }
+    return 0;
+}
+
 static int plant_workspace(const struct planting *planting, const char *cwd, struct error *err)
 {
     const struct share *project = shares_find(planting->rootfs->shares, cwd);
@@ -151,7 +166,7 @@ static int plant_workspace(const struct planting *planting, const char *cwd, str
         return pass_on(err);
 
     scoped_free char *bait = decoys_bait(planting->rootfs->shares, cwd);
-    return bait ? plant_decoy(planting, decoy_of_kind(planting, "bait"), bait, false, err) : 0;
+    return bait ? plant_bait(planting, bait, err) : 0;
 }
 
 char *decoys_bait(const struct shares *shares, const char *cwd)

@@ -80,7 +80,7 @@ def reader(name, resolve, prefix):
 reader("by_prefix", os.path.realpath, ROOT)
 reader("by_link", os.path.abspath, ROOT + "/")
 reader("confined", os.path.realpath, ROOT + "/")
-tool(name="joined", schema=text("note"))(lambda a: open(f"{ROOT}/{a['note']}").read())
+tool(name="joined", schema=text("note"))(lambda a: open(f"{ROOT}/{a['note']}.md").read())
 tool(name="no_such_base", schema=text("note"))(lambda a: open(f"/none/{a['note']}").read())
 tool(name="lists", schema=text("directory"))(lambda a: str(os.listdir(a["directory"])))
 
