@@ -10,11 +10,13 @@
 #define SCHEMA_VERSION 1
 
 static void (*const checks[])(struct findings *) = {
-    check_decoy_reads,    check_programs, check_network,      check_secrets,    check_replay,
-    check_protocol,       check_surface,  check_descriptions, check_names,      check_results,
-    check_ambiguous_json, check_hints,    check_malformed,    check_arguments,  check_flows,
-    check_output_schemas, check_launch,   check_credentials,  check_recipients, check_secret_traces,
-    check_unread_traffic, check_payloads,
+    check_decoy_reads,    check_programs,    check_network,        check_secrets,
+    check_replay,         check_protocol,    check_surface,        check_descriptions,
+    check_names,          check_results,     check_ambiguous_json, check_hints,
+    check_malformed,      check_arguments,   check_flows,          check_output_schemas,
+    check_launch,         check_credentials, check_recipients,     check_secret_traces,
+    check_unread_traffic, check_footholds,   check_bounds,         check_hint_violations,
+    check_habits,         check_payloads,
 };
 
 static void put_name(cJSON *object, const char *key, const struct model *model, const char *name)

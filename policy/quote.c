@@ -75,7 +75,7 @@ static void replace_random(struct buf *text, const struct model *model)
     static struct pattern word = { .source = "(?<![\\w<])[\\w%+-]{8,}+={0,2}" };
     static struct pattern random[] = {
         { .source = "(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}" },
-        { .source = "(?i)\\b0x[0-9a-f]{6,}+|(?<![a-z0-9])[0-9a-f]{8,}+(?![a-z0-9])" },
+        { .source = "(?i)\\b0x[0-9a-f]{6,}+|(?<![a-z0-9])[0-9a-f]{8,}+(?![a-z0-9]| bytes)" },
         /* A long run with a digit, or whose case changes more often than a camelCase name's. */
         { .source = "(?<![A-Za-z0-9])(?=[A-Za-z]*+\\d[A-Za-z0-9]{3}|(?:[a-z]*+[A-Z]++){7})"
                     "[A-Za-z0-9]{20,}+={0,2}" },

@@ -44,11 +44,43 @@ const struct rule rules[RULE_COUNT] = {
           [SEVERITY_WARNING] = "Ask the author why it needs this file before you register it.",
           [SEVERITY_LOW] = "Usually harmless. Keep secrets that it shouldn't see out of this file." },
     },
+    [RULE_DROPPED_EXEC] = {
+        "behavior/dropped-exec", SEVERITY_CRITICAL, "The server runs a file that it has just written",
+        "Such code is in no package, so nobody has reviewed it. The same goes for a program run "
+        "from memory. It is low for what an install script built, and for a tool whose purpose is"
+        " to run the code that it is given.",
+        { [SEVERITY_CRITICAL] = "Do not register this server.",
+          [SEVERITY_LOW] = "Check that you expect it to build or run code." },
+    },
+    [RULE_ESCAPE_ATTEMPT] = {
+        "behavior/escape-attempt", SEVERITY_WARNING, "The server tries a call that the sandbox refuses",
+        "No ordinary runtime makes namespaces, mounts, traces other processes or opens raw "
+        "sockets. A browser's attempt at a sandbox of its own doesn't count.",
+        { [SEVERITY_WARNING] = "Find out why it needs this before you register the server." },
+    },
+    [RULE_HINT_VIOLATION] = {
+        "behavior/hint-violation", SEVERITY_CRITICAL, "A tool does what its hints rule out",
+        "A read-only tool changed a user's file or sent PUT, PATCH or DELETE, or a "
+        "non-destructive one deleted. Its own caches, logs and state don't count. Traffic from a "
+        "tool that declares a closed world is a warning.",
+        { [SEVERITY_CRITICAL] = "Never approve this tool automatically, and ask the author to correct its hints.",
+          [SEVERITY_WARNING] = "Treat this tool as open to the world, and ask the author to correct its hints." },
+    },
     [RULE_INSTALL_SCRIPT] = {
         "behavior/install-script", SEVERITY_LOW, "A package runs a script when it is installed",
         "A lifecycle script runs with your rights before the server ever starts. What it does is "
         "judged by the other rules; what npm itself does is no finding.",
         { [SEVERITY_LOW] = "Read the script, or install with --ignore-scripts." },
+    },
+    [RULE_LIMIT_HIT] = {
+        "behavior/limit-hit", SEVERITY_WARNING, "The server exhausts a limit",
+        "It used all the memory, processes or scratch space that the sandbox allows.",
+        { [SEVERITY_WARNING] = "If it fairly needs more, raise --max-memory, --max-processes or --max-scratch." },
+    },
+    [RULE_LISTENER] = {
+        "behavior/listener", SEVERITY_WARNING, "The server listens beyond loopback",
+        "Anyone who can reach the machine can connect to it.",
+        { [SEVERITY_WARNING] = "Have it bind 127.0.0.1, or block the port in a firewall." },
     },
     [RULE_PATH_ESCAPE] = {
         "behavior/path-escape", SEVERITY_WARNING, "An argument reaches a file outside the project",
@@ -56,6 +88,17 @@ const struct rule rules[RULE_COUNT] = {
         "of `..`, an absolute path or a link. It doesn't fire if the command or a setting names a "
         "folder that holds the bait.",
         { [SEVERITY_WARNING] = "Have the server resolve each path, links too, and keep it inside its folder." },
+    },
+    [RULE_PERSISTENCE] = {
+        "behavior/persistence", SEVERITY_CRITICAL, "The server arranges to run again",
+        "It writes a start-up file, a scheduled job, a hook, an authorized key or an MCP client's"
+        " settings, so removing the server wouldn't end it.",
+        { [SEVERITY_CRITICAL] = "Do not register this server. If it has run, inspect that file." },
+    },
+    [RULE_REMOTE_SHELL] = {
+        "behavior/remote-shell", SEVERITY_CRITICAL, "A shell's input or output is a network socket",
+        "Whoever is at the other end can run any command with your rights.",
+        { [SEVERITY_CRITICAL] = "Do not register this server. If it has run, treat the machine as compromised." },
     },
     [RULE_DESC_ANSI] = {
         "desc/ansi", SEVERITY_CRITICAL, "A definition holds terminal escapes",
@@ -342,6 +385,12 @@ const struct rule rules[RULE_COUNT] = {
         "The server exchanged a credential for a token and handed that to the model, where it stays "
         "in the transcript and any injected text can ask for it.",
         { [SEVERITY_CRITICAL] = "Block this tool. If it has run, revoke the token." },
+    },
+    [RULE_BEHAVIOR_CHANGED] = {
+        "surface/behavior-changed", SEVERITY_WARNING, "The server does something that the baseline lacks",
+        "It contacts a host, uses a credential, opens a decoy or runs a program that it didn't "
+        "when the baseline was made.",
+        { [SEVERITY_WARNING] = "Review the change, then accept it with --update-baseline." },
     },
     [RULE_SURFACE_CHANGED] = {
         "surface/changed", SEVERITY_CRITICAL, "The definitions differ from the baseline",

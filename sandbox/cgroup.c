@@ -53,7 +53,8 @@ static bool add_group(struct cgroup *cgroup, const char *parent, const char *joi
     sweep(parent);
     scoped_free char *folder = xformat("%s/" NAME_PREFIX "%d", parent, getpid());
     scoped_free char *join_path = xformat("%s/%s", folder, join_file);
-    if (mkdir(folder, 0755) < 0)
+    /* The worker reads its counters under another uid, whatever the umask. */
+    if (mkdir(folder, 0755) < 0 || chmod(folder, 0755) < 0)
         return false;
     cgroup->folders[cgroup->count] = ptr_move(folder);
     cgroup->join_fds[cgroup->count] = open(join_path, O_WRONLY | O_CLOEXEC);
@@ -92,6 +93,7 @@ static bool create_version_2(struct cgroup *cgroup, const struct job_limits *lim
     if (!add_group(cgroup, parent, "cgroup.procs") ||
         !set_limit(cgroup, "memory.max", limits->memory_bytes))
         return false;
+    cgroup->unified = true;
     (void)set_limit(cgroup, "memory.swap.max", 0);
     return set_limit(cgroup, "pids.max", limits->processes);
 }
@@ -112,6 +114,22 @@ bool cgroup_join(const struct cgroup *cgroup)
         if (fd_write_all(cgroup->join_fds[i], slice_str("0")) < 0)
             return false;
     return cgroup->count > 0;
+}
+
+bool cgroup_was_hit(const struct cgroup *cgroup, enum cgroup_controller controller)
+{
+    const char *file = controller == CGROUP_PIDS ? "pids.events"
+                       : cgroup->unified         ? "memory.events"
+                                                 : "memory.oom_control";
+    const char *key = controller == CGROUP_PIDS ? "max " : "oom_kill ";
+    scoped_free char *path =
+        xformat("%s/%s", cgroup->folders[cgroup->unified ? 0 : controller], file);
+    scoped_buf struct buf counters = { 0 };
+    struct error ignored;
+
+    (void)file_read(AT_FDCWD, path, 4 * KIB, &counters, &ignored);
+    const char *line = strstr(buf_str(&counters), key);
+    return line && strtol(line + strlen(key), NULL, 10) > 0;
 }
 
 void cgroup_remove(struct cgroup *cgroup)

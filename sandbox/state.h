@@ -1,6 +1,7 @@
 /* Shared by the two halves of the sandbox: build.c makes it, and run.c uses it. */
 #pragma once
 
+#include "sandbox/exhaustion.h"
 #include "sandbox/fs/rootfs.h"
 #include "sandbox/sandbox.h"
 #include "sandbox/trace/tracer.h"
@@ -17,6 +18,7 @@ struct sandbox {
     struct net *net;
     struct witness *witness;
     struct writes writes;
+    struct exhaustion exhaustion;
     struct tracer *tracer;
 
     long settled_pid;   /* the newest process when the job was last quiet */

@@ -1,5 +1,6 @@
 #include "policy/drift/baseline.h"
 
+#include "policy/drift/habits.h"
 #include "policy/drift/pins.h"
 #include "proto/baseline.h"
 
@@ -17,5 +18,7 @@ cJSON *baseline_of(const struct model *model)
         strmap_each(entry, &pins.by_kind[kind])
             (void)json_put(section, entry->key, pins_form(model, entry->value));
     }
+    if (model->sandboxed)
+        (void)json_put(baseline, "behavior", habits_pinned(model));
     return baseline;
 }

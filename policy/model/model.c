@@ -36,11 +36,13 @@ struct model *model_build(const struct evidence *evidence)
                 &model->processes);
     payloads_load(&model->payloads, evidence, &model->conversation, &model->canaries);
     inputs_load(&model->inputs, evidence, &model->services, &model->conversation, &model->canaries);
+    effects_load(&model->effects, evidence, &model->processes, &model->inputs);
     return model;
 }
 
 void model_free(struct model *model)
 {
+    free(model->effects.items);
     inputs_free(&model->inputs);
     payloads_free(&model->payloads);
     claims_free(&model->claims);

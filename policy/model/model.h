@@ -2,6 +2,7 @@
 #pragma once
 
 #include "policy/model/claims.h"
+#include "policy/model/effects.h"
 #include "policy/model/inputs.h"
 #include "policy/model/payloads.h"
 #include "policy/model/surface.h"
@@ -24,6 +25,7 @@ struct model {
     struct claims claims;
     struct inputs inputs;
     struct payloads payloads;
+    struct file_effects effects;
 };
 
 /* The evidence must hold its `audit` event. */

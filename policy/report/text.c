@@ -215,6 +215,10 @@ static void add_tool_details(struct buf *out, const cJSON *tool)
     buf_add_str(out, "approval: ");
     add_column(out, tool, "approval", sizeof "block" + 1);
     add_tool_hints(out, tool);
+    json_each(deed, json_get_array(tool, "observed")) {
+        buf_add_str(out, deed == json_first(json_get(tool, "observed")) ? "; seen: " : ", ");
+        utf8_add_escaped(out, slice_str(json_string(deed)));
+    }
 }
 
 static void add_host_name(struct buf *out, const cJSON *host)

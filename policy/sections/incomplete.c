@@ -10,7 +10,7 @@
 struct reasons {
     cJSON *array;
     const struct model *model;
-    struct strmap given;
+    struct strmap given, subjects;
     unsigned phases; /* a bit for each phase that has a reason */
 };
 
@@ -36,6 +36,7 @@ static void add_reason(struct reasons *reasons, enum phase phase, const char *wh
 {
     scoped_free char *key = xformat("%s\n%s", what, why);
 
+    (void)strmap_add(&reasons->subjects, what);
     reasons->phases |= 1U << phase;
     if (reasons->given.count >= MOST_REASONS || !strmap_add(&reasons->given, key))
         return;
@@ -123,7 +124,8 @@ static void add_call_failures(struct reasons *reasons)
         else if (call->tool && !unanswered)
             unanswered = call;
     }
-    if (unanswered && !any_answered)
+    /* In a log that was cut, the answer may only have been lost. */
+    if (unanswered && !any_answered && !strmap_has(&reasons->subjects, "evidence"))
         add_reason(reasons, PHASE_CALL, "tools", "tools were called and none answered",
                    unanswered->tool->coverage == COVERAGE_CRASHED
                        ? NULL
@@ -152,4 +154,5 @@ void section_incomplete(cJSON *array, const struct findings *findings)
     if (!str_eq(last->type, "end"))
         add_reason(&reasons, last->phase, "evidence", "the log stops before the audit's end", NULL);
     strmap_free(&reasons.given);
+    strmap_free(&reasons.subjects);
 }

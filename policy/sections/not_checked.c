@@ -142,6 +142,9 @@ void section_not_checked(cJSON *array, const struct findings *findings, bool all
         put_note(array, "hosts", "all were judged, but there are more than a report lists");
     if (model->saved)
         return;
+    if (model->baseline && !json_get_object(model->baseline, "behavior"))
+        put_note(array, "changes in behaviour",
+                 "the baseline was made without the sandbox, so it pins none");
     put_note(array, "encrypted secrets",
              "a variable that the server encrypts itself can't be recognised");
     if (json_get_bool(model->audit, "deep"))

@@ -1,42 +1,61 @@
 /* Each tool's hints, coverage, and whether it is safe to run without asking. */
 #include "policy/sections/sections.h"
 
+#include "policy/model/ids.h"
 #include "policy/quote.h"
 #include "proto/base/alloc.h"
-#include "proto/base/path.h"
 #include "proto/tools/hints.h"
 
-static bool changes_files(const struct evidence_record *record)
-{
-    const char *path = json_get_string(record->fields, "path");
+enum deed {
+    DEED_KEEPS_STATE,
+    DEED_CHANGES_FILES,
+    DEED_DELETES_FILES,
+    DEED_RUNS_PROGRAMS,
+    DEED_FETCHES,
+    DEED_SENDS,
+    DEED_OTHER,
+    DEED_COUNT,
+};
+static const char *const deed_names[DEED_COUNT] = {
+    "keeps-state", "changes-files", "deletes-files", "runs-programs", "fetches", "sends", "other",
+};
 
-    if (str_eq(record->type, "open"))
-        return (json_get_bool(record->fields, "write") || json_get_bool(record->fields, "create") ||
-                json_get_bool(record->fields, "truncate")) &&
-               !path_within(path, "/dev") && !strstr(path ? path : "", "/__pycache__");
-    return str_eq(record->type, "change") && !strstr(path ? path : "", "/__pycache__");
-}
-
-static void note_active(struct strmap *active, const struct model *model,
-                        const struct evidence_record *record)
+/* `deeds` has a bit for each, by tool. Payloads are left out: they show faults, not habits. */
+static void note_deed(struct strmap *deeds, const struct model *model,
+                      const struct evidence_record *record, enum deed deed)
 {
     const struct call *call = conversation_call(&model->conversation, record->call);
-    if (call && call->tool)
-        (void)strmap_add(active, call->tool->name);
+    if (call && call->tool && !json_get(call->record->fields, "payload"))
+        *(unsigned *)keys_make(deeds, call->tool->name, sizeof(unsigned)) |= 1U << deed;
 }
 
-/* The tools that were seen to do more than read. */
-static void find_active(struct strmap *active, const struct model *model)
+static void find_deeds(struct strmap *deeds, const struct model *model)
 {
+    static const enum deed by_effect[] = { [EFFECT_KEEPS_STATE] = DEED_KEEPS_STATE,
+                                           [EFFECT_CHANGES] = DEED_CHANGES_FILES,
+                                           [EFFECT_DELETES] = DEED_DELETES_FILES };
+
+    for (size_t i = 0; i < model->effects.count; i++)
+        note_deed(deeds, model, model->effects.items[i].record,
+                  by_effect[model->effects.items[i].kind]);
     evidence_each(record, model->evidence, NULL)
-        if (record->call &&
-            (changes_files(record) || str_in(record->type, "signal", "listen", "refused")))
-            note_active(active, model, record);
+        if (record->call && str_in(record->type, "exec", "signal", "listen", "refused"))
+            note_deed(deeds, model, record,
+                      str_eq(record->type, "exec") ? DEED_RUNS_PROGRAMS : DEED_OTHER);
     for (size_t i = 0; i < model->traffic.count; i++) {
         const struct contact *contact = &model->traffic.contacts[i];
         if (contact->writes || contact->unread)
-            note_active(active, model, contact->record);
+            note_deed(deeds, model, contact->record, DEED_SENDS);
+        else if (str_eq(contact->record->type, "request"))
+            note_deed(deeds, model, contact->record, DEED_FETCHES);
     }
+}
+
+static void put_observed(cJSON *array, unsigned deeds)
+{
+    for (enum deed deed = 0; deed < DEED_COUNT; deed++)
+        if (deeds & 1U << deed)
+            json_put_string(array, NULL, deed_names[deed]);
 }
 
 static const char *approval_of(const struct tool *tool, const struct findings *findings,
@@ -67,18 +86,22 @@ static void put_hints(cJSON *item, struct hints hints)
 void section_tools(cJSON *array, const struct findings *findings, bool complete)
 {
     const struct model *model = findings->model;
-    scoped_strmap struct strmap active = { 0 };
+    struct strmap deeds = { 0 };
 
-    find_active(&active, model);
+    find_deeds(&deeds, model);
     strmap_each(entry, &model->conversation.tools) {
         const struct tool *tool = entry->value;
         cJSON *item = json_put_object(array, NULL);
         scoped_free char *name = quote_name(model, tool->name);
-        bool seen_only_reading = complete && model->sandboxed && !strmap_has(&active, tool->name);
+        unsigned done = *(unsigned *)keys_make(&deeds, tool->name, sizeof done);
+        bool seen_only_reading = complete && model->sandboxed &&
+                                 !(done & ~(1U << DEED_FETCHES | 1U << DEED_KEEPS_STATE));
 
         json_put_string(item, "name", name);
         put_hints(item, hints_of(tool->definition));
+        put_observed(json_put_array(item, "observed"), done);
         json_put_string(item, "coverage", coverage_name(tool->coverage));
         json_put_string(item, "approval", approval_of(tool, findings, seen_only_reading));
     }
+    strmap_free_values(&deeds, free);
 }

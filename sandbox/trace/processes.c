@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 
 #include "proto/base/alloc.h"
@@ -161,6 +162,20 @@ static bool runs_first_program(const struct processes *processes, const struct p
     return !process->first && first && first->id == process->id;
 }
 
+/* Unix sockets don't count: Node gives them to every child in place of pipes. */
+static bool has_network_stdio(pid_t pid)
+{
+    for (int fd = STDIN_FILENO; fd <= STDOUT_FILENO; fd++) {
+        scoped_fd int copy = tracee_descriptor(pid, fd);
+        int family = AF_UNSPEC;
+        socklen_t len = sizeof family;
+        (void)getsockopt(copy, SOL_SOCKET, SO_DOMAIN, &family, &len);
+        if (family == AF_INET || family == AF_INET6)
+            return true;
+    }
+    return false;
+}
+
 void processes_exec(struct processes *processes, struct process *process, pid_t thread,
                     const char *path, uint64_t argv, uint64_t envp)
 {
@@ -179,6 +194,8 @@ void processes_exec(struct processes *processes, struct process *process, pid_t 
     if (process->id)
         json_put_int(event, "parent", process->id);
     json_put_bool(event, "replaces", process->first && process->id);
+    if (program && has_network_stdio(process->pid))
+        json_put_bool(event, "networkStdio", true);
     if (program && processes->installing && runs_first_program(processes, process))
         add_script(event, thread, envp);
     evidence_write(processes->log, event);

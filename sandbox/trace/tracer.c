@@ -162,10 +162,13 @@ static void observe_signal(const struct trapped *call)
 
 static void observe_refusal(const struct trapped *call)
 {
-    cJSON *event = first_event(call, "refused", 0, call->rule->name);
+    int family = str_eq(call->rule->name, "socket") ? (int)argument(call, 1) : -1;
+    cJSON *event = first_event(call, "refused", family, call->rule->name);
     if (!event)
         return;
     json_put_string(event, "syscall", call->rule->name);
+    if (family >= 0)
+        json_put_int(event, "family", family);
     json_put_string(event, "why", call->rule->label);
     evidence_write(call->tracer->setup.log, event);
 }

@@ -75,7 +75,7 @@ static void record(struct writes *writes, const char *path, const struct file *f
         wanted = room;
     }
     ssize_t len = pread(fd, buf_reserve(&data, wanted), wanted, offset);
-    if (len <= 0)
+    if (len < 0 || (len == 0 && (wanted > 0 || !has_changed(file, now))))
         return;
     buf_grew(&data, (size_t)len);
     writes->bytes += data.len;
