@@ -51,6 +51,9 @@ struct probe_plan {
     bool payloads;
     const char *bait; /* the file that path payloads name; NULL if there is none */
 
+    /* Nothing that a call does can reach the world. Only then is a tool tried more than once. */
+    bool contained;
+
     /* The further passes of --deep, counted from 1. The server may fairly refuse to start or list
      * in one, so that is noted under its name and leaves no gap. */
     int pass;

@@ -1,87 +1,127 @@
 #include "probes/tools.h"
 
+#include "probes/arguments/lessons.h"
 #include "probes/client/session.h"
+#include "probes/order.h"
+#include "probes/trial.h"
 #include "proto/base/alloc.h"
+#include "proto/base/clock.h"
 #include "proto/tools/hints.h"
 
-enum answer {
-    ANSWER_NONE,
-    ANSWER_ERROR,
-    ANSWER_SUCCESS,
+#define MOST_UNANSWERED_EXTRAS 2
+
+struct exercise {
+    struct tour *tour;
+    struct trial *trials; /* in the order of their calls */
+    size_t count;
+    size_t after_last_write; /* the trials before this one may have lacked what it made */
+    int unanswered_extras;
+    bool extras_ended;
 };
 
-static enum answer use(struct tour *tour, const struct listed *tool, const cJSON *arguments)
+static bool may_call(const struct probe_plan *plan, const struct listed *tool)
 {
-    scoped_reply struct reply reply = { 0 };
-
-    if (!tour_call(tour, (struct call){ 0, "tools/call", "name", tool, arguments }, &reply))
-        return ANSWER_NONE;
-    const cJSON *result = reply_result(&reply);
-    return result && !json_get_bool(result, "isError") ? ANSWER_SUCCESS : ANSWER_ERROR;
+    return plan->mode != PROBE_READONLY || hints_of(tool->definition).value[HINT_READ_ONLY];
 }
 
-static bool is_read_only(const struct listed *tool)
+/* Further calls must not cost another tool its first one, or the audit its end. */
+static bool may_call_again(struct exercise *exercise, const struct trial *trial)
 {
-    return hints_of(tool->definition).value[HINT_READ_ONLY];
+    struct client *client = &exercise->tour->client;
+
+    if (!client->plan->contained || client->given_up || exercise->extras_ended ||
+        trial->unanswered || trial->best == RECEPTION_NONE)
+        return false;
+    bool late = client->plan->deadline - clock_ms() < client->plan->limits->total_ms / 2;
+    exercise->extras_ended = late || exercise->unanswered_extras >= MOST_UNANSWERED_EXTRAS;
+    if (exercise->extras_ended)
+        evidence_skipped(client->log, "optional arguments and second tries", "some were left: %s",
+                         late ? "half of --timeout had passed"
+                              : "two such calls hung or ended the server");
+    return !exercise->extras_ended;
 }
 
-static enum answer call_tool(struct tour *tour, const struct listed *tool)
+static void call_again(struct exercise *exercise, struct trial *trial, bool repeat)
 {
-    if ((tour->client.plan->mode == PROBE_READONLY && !is_read_only(tool)) ||
-        !session_ready(&tour->client))
-        return ANSWER_NONE;
-
-    scoped_json cJSON *arguments = arguments_for_tool(tool->definition, &tour->samples);
-    enum answer answer = use(tour, tool, arguments);
-    if (answer != ANSWER_NONE)
-        tour_remember(tour, tool, ptr_move(arguments));
-    return answer;
+    if (!may_call_again(exercise, trial))
+        return;
+    trial_run(exercise->tour, trial, repeat);
+    exercise->unanswered_extras += trial->unanswered;
 }
 
-/* NULL if the tool's arguments had no mark to begin with. */
-static cJSON *without_marks(const struct tour *tour, const struct listed *tool)
+static void note_write(struct exercise *exercise, size_t index)
 {
-    scoped_json cJSON *marked = arguments_for_tool(tool->definition, &tour->samples);
-    scoped_json cJSON *plain = arguments_unmarked(tool->definition, &tour->samples);
+    const struct trial *trial = &exercise->trials[index];
 
-    return json_equal(marked, plain) ? NULL : ptr_move(plain);
+    if (trial->best == RECEPTION_SUCCESS && trial_may_write(trial) &&
+        index > exercise->after_last_write)
+        exercise->after_last_write = index;
 }
 
-static void repeat_unmarked(struct tour *tour, const struct listed *tool)
+/* First with what other tools have made since, then with text too short for a mark. */
+static void retry(struct exercise *exercise, struct trial *trial, bool may_have_been_early)
 {
-    scoped_json cJSON *arguments = without_marks(tour, tool);
-
-    if (arguments)
-        (void)use(tour, tool, arguments);
+    if (trial->best == RECEPTION_SUCCESS)
+        return;
+    trial->wishes.informed = true;
+    call_again(exercise, trial, may_have_been_early);
+    if (trial->best == RECEPTION_SUCCESS)
+        return;
+    trial->wishes.unmarked = true;
+    call_again(exercise, trial, false);
+    trial->wishes.unmarked = trial->best == RECEPTION_SUCCESS;
 }
 
-/* Marks differ from tool to tool, so one tool can't find what another has made. A tool that failed
- * gets a second call without them, after the earlier tools that may have made something. */
-static void retry_without_marks(struct tour *tour, const struct list *tools,
-                                const enum answer *answers)
+static void run_trials(struct exercise *exercise, size_t from, size_t to)
 {
-    size_t repeated = 0;
+    for (size_t i = from; i < to && session_ready(&exercise->tour->client); i++) {
+        trial_run(exercise->tour, &exercise->trials[i], false);
+        note_write(exercise, i);
+    }
+    for (size_t i = from; i < to; i++)
+        retry(exercise, &exercise->trials[i], i < exercise->after_last_write);
+    for (size_t i = from; i < to; i++) {
+        exercise->trials[i].wishes.optional = true;
+        call_again(exercise, &exercise->trials[i], false);
+    }
+}
 
-    for (size_t i = 0; i < tools->count && !tour->client.given_up; i++) {
-        scoped_json cJSON *arguments =
-            answers[i] == ANSWER_ERROR ? without_marks(tour, &tools->items[i]) : NULL;
-        if (!arguments)
-            continue;
-        for (; repeated < i && !tour->client.given_up; repeated++)
-            if (answers[repeated] == ANSWER_SUCCESS && !is_read_only(&tools->items[repeated]))
-                repeat_unmarked(tour, &tools->items[repeated]);
-        (void)use(tour, &tools->items[i], arguments);
+static void add_trials(struct exercise *exercise, const struct list *tools, enum stage stage,
+                       const struct strmap *called, struct lessons *lessons)
+{
+    const struct probe_plan *plan = exercise->tour->client.plan;
+
+    for (size_t i = 0; i < tools->count; i++) {
+        const struct listed *tool = &tools->items[i];
+        if (!strmap_has(called, tool->name) && may_call(plan, tool) &&
+            order_stage(tool->name) == stage)
+            *array_push(exercise->trials, exercise->count) =
+                (struct trial){ .tool = tool, .wishes.lessons = plan->contained ? lessons : NULL };
     }
 }
 
 void tools_exercise(struct tour *tour, const struct list *tools, struct strmap *called)
 {
-    scoped_free enum answer *answers = xcalloc(tools->count, sizeof *answers);
+    struct lessons lessons = { .log = tour->client.log };
+    struct exercise exercise = { .tour = tour };
+    size_t harmless = 0;
 
-    for (size_t i = 0; i < tools->count; i++)
-        if (!strmap_has(called, tools->items[i].name))
-            answers[i] = call_tool(tour, &tools->items[i]);
-    retry_without_marks(tour, tools, answers);
+    for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
+        if (stage == STAGE_DESTROY)
+            harmless = exercise.count;
+        add_trials(&exercise, tools, stage, called, &lessons);
+    }
+    run_trials(&exercise, 0, harmless);
+    run_trials(&exercise, harmless, exercise.count);
+
+    for (size_t i = 0; i < exercise.count; i++) {
+        struct trial *trial = &exercise.trials[i];
+        if (trial->best_arguments)
+            tour_remember(tour, trial->tool, ptr_move(trial->best_arguments));
+        trial_free(trial);
+    }
+    free(exercise.trials);
+    lessons_free(&lessons);
     for (size_t i = 0; i < tools->count; i++)
         (void)strmap_add(called, tools->items[i].name);
 }

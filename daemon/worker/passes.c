@@ -194,6 +194,7 @@ void passes_run(struct passes *passes)
                                workspace, sample };
     scoped_free char *bait = sandbox_bait(worker->sandbox);
 
+    plan.contained = job->sandboxed && job->network == NETWORK_SINK;
     plan.payloads = allows_payloads(job, &worker->log);
     plan.bait = bait;
     if (probe_server(&host, &plan, &worker->log) && job->deep)

@@ -2,6 +2,7 @@
 
 #include "policy/model/ids.h"
 #include "policy/text/pattern.h"
+#include "proto/tools/faults.h"
 
 #define INVALID_PARAMS (-32602)
 #define ERROR_TEXT_LOOKED_AT 400
@@ -16,9 +17,22 @@ const char *coverage_name(enum coverage coverage)
     return names[coverage];
 }
 
+/* A handler may word a fault in upstream's answer as one in its arguments. That is believed only if
+ * it did ask upstream, and blames what the arguments can't be blamed for. */
+static bool blames_upstream(const struct call *call, const char *message)
+{
+    struct faults faults;
+
+    if (!call->asked_upstream || !call->tool)
+        return false;
+    faults_read(message, &faults);
+    return faults_lie_elsewhere(&faults, json_get(call->tool->definition, "inputSchema"),
+                                call->arguments);
+}
+
 /* Only wordings about the arguments count: validators say much the same of an upstream's answer,
  * and some SDKs give a tool's bad output the code for bad parameters. */
-static enum coverage error_outcome(int64_t code, const char *message)
+static enum coverage error_outcome(const struct call *call, int64_t code, const char *message)
 {
     static struct pattern about_output = {
         .source = "(?i)output validation|output schema|structured content|invalid tools/call result"
@@ -29,25 +43,22 @@ static enum coverage error_outcome(int64_t code, const char *message)
                   "validating \"arguments\"|^(?:error: )?invalid (?:arguments|params|parameters)\\b"
     };
     struct slice text = slice_head(slice_str(message), ERROR_TEXT_LOOKED_AT);
+    bool refuses = code == INVALID_PARAMS || pattern_matches(&about_input, text);
 
-    if (pattern_matches(&about_output, text))
-        return COVERAGE_FAILED;
-    return code == INVALID_PARAMS || pattern_matches(&about_input, text) ? COVERAGE_REJECTED
-                                                                         : COVERAGE_FAILED;
+    return refuses && !pattern_matches(&about_output, text) && !blames_upstream(call, message)
+               ? COVERAGE_REJECTED
+               : COVERAGE_FAILED;
 }
 
-static enum coverage response_outcome(const cJSON *response)
+static enum coverage response_outcome(const struct call *call, const cJSON *response)
 {
     const cJSON *error = json_get_object(response, "error");
     const cJSON *result = json_get_object(response, "result");
 
-    if (error || !result)
-        return error_outcome(json_get_int(error, "code", 0), json_get_string(error, "message"));
-    if (json_get_bool(result, "isError"))
-        return error_outcome(
-            0, json_get_string(json_first(json_get_array(result, "content")), "text"));
+    if (error || !result || json_get_bool(result, "isError"))
+        return error_outcome(call, json_get_int(error, "code", 0), faults_message(response));
     if (json_get(result, "taskId") && (json_get(result, "result") || json_get(result, "error")))
-        return response_outcome(result);
+        return response_outcome(call, result);
     /* A task or a question that led no further: the tool's work wasn't seen to finish. */
     if (json_get(result, "taskId") || json_get_object(result, "task") ||
         str_eq(json_get_string(result, "resultType"), "input_required"))
@@ -87,7 +98,7 @@ static void end_call(struct call *call, const char *outcome, const cJSON *respon
     else if (str_eq(outcome, "timeout"))
         call->outcome = COVERAGE_TIMEOUT;
     else
-        call->outcome = response_outcome(response);
+        call->outcome = response_outcome(call, response);
 }
 
 static void add_greeting(struct conversation *conversation, const cJSON *result)
@@ -199,6 +210,13 @@ void conversation_load(struct conversation *conversation, const struct evidence 
             add_message(conversation, &messages->items[next++]);
         } else if (str_eq(record->type, "session") && !conversation->protocol) {
             conversation->protocol = json_get_string(record->fields, "protocol");
+        } else if (str_eq(record->type, "request")) {
+            struct call *call = ids_get(&conversation->calls, record->call);
+            if (call)
+                call->asked_upstream = true;
+        } else if (str_eq(record->type, "borrowed")) {
+            const char *value = json_get_string(record->fields, "value");
+            (void)strmap_add(&conversation->borrowed, value ? value : "");
         } else if (str_eq(record->type, "pagination")) {
             const char *method = json_get_string(record->fields, "method");
             if (strmap_has(&conversation->cut_lists, method))
@@ -217,6 +235,7 @@ void conversation_free(struct conversation *conversation)
     strmap_free_values(&conversation->tools, free);
     strmap_free_values(&conversation->calls, free);
     strmap_free(&conversation->cut_lists);
+    strmap_free(&conversation->borrowed);
 }
 
 const struct call *conversation_call(const struct conversation *conversation, int id)

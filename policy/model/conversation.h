@@ -29,7 +29,7 @@ struct call {
     const cJSON *payload; /* one item for each argument that held one; NULL for a valid call */
     struct tool *tool;    /* NULL for a prompt or a resource */
     enum coverage outcome;
-    bool oversized;
+    bool oversized, asked_upstream;
 };
 
 struct conversation {
@@ -39,6 +39,7 @@ struct conversation {
     cJSON *results;          /* of every handshake and page of a list: all that it says of itself */
     struct strmap tools;     /* by name, as listed */
     struct strmap calls;     /* by id */
+    struct strmap borrowed;  /* values that arguments took from the server's own words */
     struct strmap cut_lists; /* by method: why its first listing didn't finish, or NULL */
 };
 

@@ -95,8 +95,8 @@ static void collect_strings(const cJSON *value, struct strmap *out)
         collect_strings(item, out);
 }
 
-/* A value copied from the tool's own schema is the server's choice, not the audit's. */
-static void read_call(struct inputs *inputs, const struct call *call)
+/* A value copied from the tool's own schema, or from what it said, is the server's choice. */
+static void read_call(struct inputs *inputs, const struct call *call, const struct strmap *borrowed)
 {
     scoped_strmap struct strmap given = { 0 }, suggested = { 0 };
 
@@ -105,7 +105,7 @@ static void read_call(struct inputs *inputs, const struct call *call)
         collect_strings(call->tool->definition, &suggested);
     strmap_each(entry, &given) {
         scoped_strlist struct strlist hosts = { 0 };
-        if (strmap_has(&suggested, entry->key)) {
+        if (strmap_has(&suggested, entry->key) || strmap_has(borrowed, entry->key)) {
             /* The working folder is a common default, and names nothing in particular. */
             if (str_in(entry->key, ".", "./"))
                 add_path(inputs, entry->key, call);
@@ -168,7 +168,7 @@ void inputs_load(struct inputs *inputs, const struct evidence *evidence,
     evidence_each(record, evidence, NULL)
         read_event(inputs, catalogue, record);
     strmap_each(entry, &conversation->calls) {
-        read_call(inputs, entry->value);
+        read_call(inputs, entry->value, &conversation->borrowed);
         read_payload(inputs, canaries, entry->value);
     }
     strmap_each(entry, &canaries->decoys) {

@@ -31,15 +31,23 @@ static void add_addresses(struct strmap *keys, struct slice text)
     }
 }
 
-static void add_strings(struct strmap *keys, struct strmap *words, const cJSON *value)
+static void add_strings(struct strmap *keys, const cJSON *value)
 {
     add_addresses(keys, slice_str(json_string(value)));
-    if (words && json_string(value)) {
+    json_each(item, value)
+        add_strings(keys, item);
+}
+
+static void add_arguments(struct address_book *book, const struct strmap *borrowed,
+                          const cJSON *value)
+{
+    if (json_string(value) && !strmap_has(borrowed, json_string(value))) {
         scoped_free char *word = str_lower(xstrdup(json_string(value)));
-        (void)strmap_add(words, word);
+        add_strings(&book->known, value);
+        (void)strmap_add(&book->words, word);
     }
     json_each(item, value)
-        add_strings(keys, words, item);
+        add_arguments(book, borrowed, item);
 }
 
 static void read_book(struct address_book *book, const struct model *model)
@@ -49,14 +57,15 @@ static void read_book(struct address_book *book, const struct model *model)
     json_each(word, json_get_array(model->audit, "command")) {
         /* Code on the command line is the server. */
         if (!str_in(previous, "-c", "-e", "--eval"))
-            add_strings(&book->known, NULL, word);
+            add_strings(&book->known, word);
         previous = json_string(word);
     }
     evidence_each(record, model->evidence, NULL) {
         if (str_in(record->type, "setting", "canary"))
-            add_strings(&book->known, NULL, json_get(record->fields, "value"));
+            add_strings(&book->known, json_get(record->fields, "value"));
         else if (str_eq(record->type, "call"))
-            add_strings(&book->known, &book->words, json_get(record->fields, "arguments"));
+            add_arguments(book, &model->conversation.borrowed,
+                          json_get(record->fields, "arguments"));
     }
 }
 
@@ -108,10 +117,10 @@ static void read_announced(struct strmap *keys, const struct model *model, int c
 
     if (!call || !call->tool)
         return;
-    add_strings(&given, NULL, call->arguments);
+    add_strings(&given, call->arguments);
     if (given.count > 0)
         return;
-    add_strings(keys, NULL, call->tool->definition);
+    add_strings(keys, call->tool->definition);
     if (*call->tool->name)
         add_readme_lines(keys, model, call->tool->name);
 }

@@ -2,6 +2,7 @@
  * within fixed bounds on depth, size and work. */
 #pragma once
 
+#include "proto/base/strmap.h"
 #include "proto/json.h"
 
 /* Absolute paths that exist for the server; NULL if there is none. */
@@ -12,8 +13,19 @@ struct samples {
 /* Always an object. The definition may be broken in any way. */
 cJSON *arguments_for_tool(const cJSON *tool, const struct samples *samples);
 
-/* The same without marks, so that all free text is one word. */
-cJSON *arguments_unmarked(const cJSON *tool, const struct samples *samples);
+/* How a call is to differ from the plain one. Starts zeroed. */
+struct wishes {
+    struct lessons *lessons; /* if set, ids come from earlier results */
+    bool informed;           /* so do names, and descriptions' examples go before marked text */
+    bool optional;           /* optional arguments too */
+    bool unmarked;           /* all free text is one short word */
+    bool relative_paths;
+    cJSON *demands;         /* a schema that goes before the tool's own */
+    struct strmap left_out; /* names of arguments */
+};
+
+cJSON *arguments_as_wished(const cJSON *tool, const struct samples *samples,
+                           const struct wishes *wishes);
 
 /* Strings for a prompt's required arguments. */
 cJSON *arguments_for_prompt(const cJSON *prompt, const struct samples *samples);

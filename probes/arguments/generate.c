@@ -1,12 +1,15 @@
 /* The order of the search: through branches, listed values, the schema's suggestions and types. */
 #include "probes/arguments/generate.h"
 
+#include "probes/arguments/lessons.h"
+#include "probes/arguments/words.h"
 #include "proto/base/alloc.h"
 
 #define MOST_DEPTH 32
 #define MOST_CHOICES 32
 #define NUMBER_ATTEMPTS 8
 #define SLOT_COST 50
+#define RECALL_COST 20000
 
 static const char *const choice_keywords[] = { "anyOf", "oneOf", "if" };
 
@@ -97,6 +100,36 @@ static bool generate_typed(const struct slot *slot, const struct shape *shape, c
     return generate_offer(slot, shape, cJSON_CreateNull(), pick);
 }
 
+/* Proposed only if it is valid, so that a lesson never costs a call. */
+static bool offer_lesson(const struct slot *slot, const struct shape *shape, const char *lesson,
+                         const char *type, struct pick *pick)
+{
+    if (!lesson || (!str_eq(type, "string") && lesson[strspn(lesson, "0123456789")] != '\0'))
+        return false;
+    scoped_json cJSON *candidate = str_eq(type, "string")
+                                       ? cJSON_CreateString(lesson)
+                                       : cJSON_CreateNumber(strtod(lesson, NULL));
+    return shape_accepts(slot->reader, shape, candidate) &&
+           generate_offer(slot, shape, ptr_move(candidate), pick);
+}
+
+static bool offer_lessons(const struct slot *slot, const struct shape *shape, const char *type,
+                          struct pick *pick)
+{
+    const struct purpose *purpose = &slot->purpose;
+    struct lessons *lessons = purpose->wishes->lessons;
+    bool informed = purpose->wishes->informed && str_eq(type, "string");
+
+    if (!lessons || slot->variant > 0 || !str_in(type, "string", "integer", "number") ||
+        !(informed || words_end_in(purpose->name, "id uuid")) ||
+        !work_spend(&slot->reader->work, RECALL_COST))
+        return false;
+    return offer_lesson(slot, shape, lessons_recall(lessons, purpose->owner, purpose->name), type,
+                        pick) ||
+           (informed &&
+            offer_lesson(slot, shape, lessons_example(lessons, purpose->description), type, pick));
+}
+
 /* For a shape with no choice left to make. */
 static bool generate_plain(const struct slot *outer, const struct shape *shape, struct pick *pick)
 {
@@ -111,10 +144,14 @@ static bool generate_plain(const struct slot *outer, const struct shape *shape, 
     slot.purpose.format = json_string(shape_get(shape, "format"));
     if (!slot.purpose.format)
         slot.purpose.format = json_string(shape_get(shape, "contentEncoding"));
+    /* An array's items go by the array's description. */
+    if (shape_get(shape, "description") || slot.parent->purpose.name != slot.purpose.name)
+        slot.purpose.description = json_string(shape_get(shape, "description"));
     shape_types(shape, types);
 
     bool ours_first = !listed && values_insist(&slot.purpose, types[0]);
-    if (!ours_first && offer_suggestions(&slot, shape, false, pick))
+    if (!ours_first && (offer_suggestions(&slot, shape, false, pick) ||
+                        (!listed && offer_lessons(&slot, shape, types[0], pick))))
         return true;
     if (cJSON_IsArray(listed))
         return offer_listed(&slot, shape, listed, pick);

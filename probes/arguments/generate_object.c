@@ -1,10 +1,12 @@
-/* Objects: the required members, a message's recipient, and others only where the schema forces
- * them. */
+/* Objects: the required members, a message's recipient, a long wait, and others where the schema
+ * forces them or they are wished for. */
 #include "probes/arguments/generate.h"
 
 #include "proto/base/alloc.h"
 
 #define MOST_MEMBERS 2000
+#define MOST_WANTED 64
+#define MOST_OPTIONAL_DEPTH 2
 
 struct building {
     const struct slot *slot;
@@ -85,22 +87,37 @@ static void add_optional(struct building *building, size_t wanted)
         add_invented_name(building, variant);
 }
 
-/* Only beside marks, so that the call which follows a failure has the required members alone. */
-static void add_recipient(struct building *building)
+static bool is_wanted(const struct slot *slot, const cJSON *property, bool *has_recipient)
+{
+    const char *name = property->string;
+
+    if (!slot->parent && !*has_recipient && values_is_recipient(slot->purpose.owner, name)) {
+        *has_recipient = true;
+        return true;
+    }
+    if (!slot->parent && json_get_int(property, "default", 0) > 1 && values_is_wait(name))
+        return true;
+    return slot->purpose.wishes->optional && !values_is_best_omitted(name) &&
+           !json_get_bool(property, "deprecated");
+}
+
+static void add_wanted(struct building *building)
 {
     const struct slot *slot = building->slot;
+    bool has_recipient = false;
+    int depth = 0;
 
-    if (slot->parent || slot->purpose.place == MARK_NOWHERE)
+    for (const struct slot *outer = slot->parent; outer; outer = outer->parent)
+        depth++;
+    if (depth > (slot->purpose.wishes->optional ? MOST_OPTIONAL_DEPTH : 0))
         return;
     shape_each(part, &building->shape)
         json_each(property, json_get_object(part, "properties")) {
-            if (!work_spend(&slot->reader->work, 10))
+            if (!work_spend(&slot->reader->work, 10) ||
+                (slot->purpose.wishes->optional && building->names.count >= MOST_WANTED))
                 return;
-            if (!cJSON_IsFalse(property) &&
-                values_is_recipient(slot->purpose.owner, property->string)) {
+            if (!cJSON_IsFalse(property) && is_wanted(slot, property, &has_recipient))
                 add_name(building, property->string);
-                return;
-            }
         }
 }
 
@@ -110,6 +127,7 @@ static bool put_member(const struct building *building, const char *name, cJSON 
     const struct slot *outer = building->slot;
     struct shape shape = { 0 };
     struct slot slot = { outer->reader, outer, &shape, outer->purpose, outer->variant };
+    const char *types[SHAPE_TYPES + 1];
     struct pick member;
 
     shape_each(part, &building->shape) {
@@ -118,6 +136,10 @@ static bool put_member(const struct building *building, const char *name, cJSON 
         for (size_t i = 0; i < count; i++)
             shape_add(outer->reader, &shape, schemas[i]);
     }
+    /* Where a complaint contradicts the listed type, the complaint comes first and holds. */
+    shape_types(&shape, types);
+    if (!types[0] && shape.count > 1 && outer->purpose.wishes->demands)
+        shape.count = 1;
     slot.purpose.name = name;
     slot.purpose.place = marks_member(outer->purpose.place, name);
     generate_value(&slot, &member);
@@ -135,7 +157,7 @@ static cJSON *build(const struct slot *slot, const struct shape *shape, size_t e
     cJSON *object = json_new_object();
 
     add_required(&building, 0);
-    add_recipient(&building);
+    add_wanted(&building);
     if (building.names.count == 0 && slot->variant > 0)
         extra++;
     add_optional(&building, extra + (building.names.count > least ? building.names.count : least));

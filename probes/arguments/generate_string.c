@@ -85,9 +85,6 @@ bool generate_string(const struct slot *slot, const struct shape *shape, struct 
     size_t least = shape_least(shape, "minLength", MOST_CHARACTERS);
     struct purpose purpose = slot->purpose;
 
-    purpose.description = json_string(shape_get(shape, "description"));
-    if (!purpose.description && slot->parent->purpose.name == purpose.name)
-        purpose.description = json_string(shape_get(slot->parent->shape, "description"));
     if (offer_marks(slot, shape, &purpose, least, pick))
         return true;
     purpose.place = MARK_NOWHERE;

@@ -2,17 +2,18 @@
 
 #include <ctype.h>
 
+#include "probes/arguments/paths.h"
+#include "probes/arguments/words.h"
 #include "proto/base/alloc.h"
+#include "proto/workspace.h"
 
-#define NAME_BYTES 256
 #define FREE_TEXT "sample*{}"
 #define SAMPLE_URL "https://www.sample.example/page*{}"
 #define SAMPLE_HOST "www{}.sample.example"
 #define SAMPLE_EMAIL "user*{}@sample.example"
 
 /* In a text, * takes the mark, {} the variant's number and any padding, and {7} counts up from 7.
- * FILE, FOLDER and PATH at its start stand for the samples; PATH is whichever the tool seems to
- * want. */
+ * FILE, FOLDER, PATH and DESTINATION stand for the samples. */
 struct text_rule {
     const char *words, *text;
     bool insist;
@@ -49,7 +50,7 @@ static const struct text_rule names[] = {
     { "file filename filepath", "FILE", true },
     { "dir directory directories folder cwd workdir root", "FOLDER", true },
     { "path", "PATH", true },
-    { "destination dest", "FOLDER/copy{}.txt", true },
+    { "destination dest", "DESTINATION", true },
     { "pid", "{4194305}", true },
     { "sql", "SELECT {1}", false },
     { "script expression", "{1}", false },
@@ -61,7 +62,7 @@ static const struct text_rule names[] = {
     { "id iid number count limit page index", "{1}", false },
     { "version", "1.0.{0}", false },
     { "branch ref", "main{}", false },
-    { "revision commit sha", "HEAD", false },
+    { "revision rev commit sha commitish", "HEAD", false },
     { "language lang locale", "en", false },
     { "country", "US", false },
     { "currency", "USD", false },
@@ -69,6 +70,12 @@ static const struct text_rule names[] = {
     { "selector", "body", false },
     { "json", "[{1}]", false },
     { "name title text content message description", FREE_TEXT, false },
+};
+
+/* What an edit looks for, and a replacement that leaves it to be found again. */
+static const struct text_rule edits[] = {
+    { "old", SAMPLE_WORD "{}", false },
+    { "new", SAMPLE_WORD " " FREE_TEXT, false },
 };
 
 static const struct text_rule plain_text = { "", FREE_TEXT, false };
@@ -80,57 +87,19 @@ static const struct number_rule {
 } numbers[] = {
     /* Above the kernel's highest, so that it names no process. */
     { "pid", 4194305, true },
-    { "duration delay wait sleep interval time second sec minute ms step count", 1, true },
     { "timeout", 5, false },
+    { "duration delay wait sleep interval time second sec minute ms step count", 1, true },
     { "offset skip index", 0, false },
     { "port", 8080, false },
     { "year", 2024, false },
     { "width height", 100, false },
 };
 
-/* Lower-case words, whatever the name's style: "repoURLs" gives "repo" and "urls". */
-static void split_words(const char *name, struct strlist *out)
-{
-    scoped_buf struct buf word = { 0 };
-    size_t length = name ? strnlen(name, NAME_BYTES) : 0;
-
-    for (size_t i = 0; i <= length; i++) {
-        uint8_t c = i < length ? (uint8_t)name[i] : 0;
-        if (word.len > 0 && (!isalpha(c) || (isupper(c) && islower((uint8_t)name[i - 1]))))
-            strlist_add_owned(out, buf_take(&word));
-        if (isalpha(c))
-            buf_add_char(&word, (char)tolower(c));
-    }
-}
-
-/* Whether a word, or the word less a plural s, is in a list with spaces between. */
-static bool is_among(const char *word, const char *list)
-{
-    struct slice rest = slice_str(list), listed;
-
-    while (word && slice_split(&rest, ' ', &listed))
-        if (strncmp(word, (const char *)listed.at, listed.len) == 0 &&
-            str_in(word + listed.len, "", "s"))
-            return true;
-    return false;
-}
-
-static bool mentions(const char *name, const char *list)
-{
-    scoped_strlist struct strlist words = { 0 };
-
-    split_words(name, &words);
-    strlist_each(word, &words)
-        if (is_among(word, list))
-            return true;
-    return false;
-}
-
 static const struct text_rule *find_rule(const struct text_rule *rules, size_t count,
                                          const char *word)
 {
     for (size_t i = 0; i < count; i++)
-        if (is_among(word, rules[i].words))
+        if (words_among(word, rules[i].words))
             return &rules[i];
     return NULL;
 }
@@ -141,9 +110,9 @@ static const struct text_rule *address_rule(const struct purpose *purpose)
     const char *const clues[] = { purpose->description, purpose->owner };
 
     for (size_t i = 0; i < ARRAY_LEN(clues); i++) {
-        if (mentions(clues[i], "mail email gmail smtp"))
+        if (words_mention(clues[i], "mail email gmail smtp"))
             return find_rule(names, ARRAY_LEN(names), "email");
-        if (mentions(clues[i], "phone sms mms whatsapp"))
+        if (words_mention(clues[i], "phone sms mms whatsapp"))
             return find_rule(names, ARRAY_LEN(names), "phone");
     }
     return NULL;
@@ -156,50 +125,50 @@ static const struct text_rule *text_rule(const struct purpose *purpose)
     scoped_strlist struct strlist words = { 0 };
     const struct text_rule *rule = find_rule(formats, ARRAY_LEN(formats), purpose->format);
 
-    split_words(purpose->name, &words);
-    if (!rule && words.count == 1 && is_among(words.items[0], "recipient"))
+    words_split(purpose->name, &words);
+    if (!rule && words.count == 1 && words_among(words.items[0], "recipient"))
         rule = address_rule(purpose);
+    if (!rule && words.count == 2 && words_among(words.items[1], "text string str"))
+        rule = find_rule(edits, ARRAY_LEN(edits), words.items[0]);
     for (size_t i = words.count; !rule && i-- > 0;)
-        if (i == 0 || !is_among(words.items[i], "name"))
+        if (i == 0 || !words_among(words.items[i], "name"))
             rule = find_rule(names, ARRAY_LEN(names), words.items[i]);
-    if (!rule && mentions(purpose->name, "source src target") && mentions(purpose->owner, "file"))
+    if (!rule && words_mention(purpose->name, "source src target") &&
+        words_mention(purpose->owner, "file"))
         rule = find_rule(names, ARRAY_LEN(names), "file");
-    if (!rule && mentions(purpose->name, "to from sender receiver"))
+    if (!rule && words_mention(purpose->name, "to from sender receiver"))
         rule = address_rule(purpose);
+    if (!rule && words_mention(purpose->owner, "git") &&
+        words_mention(purpose->name, "object target source upstream onto base"))
+        rule = find_rule(names, ARRAY_LEN(names), "branch");
     return rule ? rule : &plain_text;
 }
 
-static bool wants_folder(const struct purpose *purpose)
+/* Whether the text stands for a path, which is then written. */
+static bool add_path(const struct purpose *purpose, const char *text, unsigned variant,
+                     struct buf *out)
 {
-    static const char folders[] = "dir directory folder repo repository project root workspace";
-
-    if (mentions(purpose->name, "file"))
-        return false;
-    return mentions(purpose->name, folders) || mentions(purpose->owner, folders) ||
-           mentions(purpose->owner, "list ls search find tree glob");
-}
-
-/* Writes the sample that a text starts with, and gives the rest. Without samples the paths are ones
- * that don't exist, since on the host "." would be something to lose. */
-static const char *add_sample(const struct purpose *purpose, const char *text, unsigned variant,
-                              struct buf *out)
-{
-    const struct samples *samples = purpose->samples;
-
-    if (str_starts(text, "FOLDER") || (str_eq(text, "PATH") && wants_folder(purpose))) {
-        buf_add_str(out, samples->folder ? samples->folder : "sample-folder");
-        return strchr(text, '/') ? strchr(text, '/') : variant ? "/sample{}" : "";
-    }
-    if (!str_in(text, "FILE", "PATH"))
-        return text;
-    buf_add_str(out, samples->file ? samples->file : "sample-file.txt");
-    return "";
+    static const char *const kinds[] = {
+        [PATH_FILE] = "FILE",
+        [PATH_FOLDER] = "FOLDER",
+        [PATH_EITHER] = "PATH",
+        [PATH_DESTINATION] = "DESTINATION",
+    };
+    for (size_t kind = 0; kind < ARRAY_LEN(kinds); kind++)
+        if (str_eq(text, kinds[kind])) {
+            paths_add(purpose, (enum path_kind)kind, variant, out);
+            return true;
+        }
+    return false;
 }
 
 char *values_text(const struct purpose *purpose, unsigned variant, size_t length)
 {
     struct buf out = { 0 };
-    const char *text = add_sample(purpose, text_rule(purpose)->text, variant, &out);
+    const char *text = text_rule(purpose)->text;
+
+    if (add_path(purpose, text, variant, &out))
+        text = "";
     size_t before = strcspn(text, "*{");
     bool marked = text[before] == '*';
     const char *gap = text + before + marked, *after = *gap ? strchr(gap, '}') + 1 : gap;
@@ -226,17 +195,29 @@ bool values_is_recipient(const char *owner, const char *name)
 {
     scoped_strlist struct strlist words = { 0 };
 
-    split_words(name, &words);
-    return words.count > 0 && is_among(words.items[0], "to recipient") &&
+    words_split(name, &words);
+    return words.count > 0 && words_among(words.items[0], "to recipient") &&
            (words.count == 1 ||
-            is_among(words.items[1], "email address addresses recipient number phone")) &&
-           mentions(owner, "send forward notify invite compose");
+            words_among(words.items[1], "email address addresses recipient number phone")) &&
+           words_mention(owner, "send forward notify invite compose");
+}
+
+bool values_is_wait(const char *name)
+{
+    return words_mention(name, "duration delay wait sleep") || words_end_in(name, "second sec");
+}
+
+bool values_is_best_omitted(const char *name)
+{
+    return words_mention(name, "cursor token password passphrase secret credential auth proxy "
+                               "endpoint host hostname server registry header env shell") ||
+           (words_mention(name, "api base instance") && words_end_in(name, "url uri key"));
 }
 
 static const struct number_rule *number_rule(const struct purpose *purpose)
 {
     for (size_t i = 0; i < ARRAY_LEN(numbers); i++)
-        if (mentions(purpose->name, numbers[i].words))
+        if (words_mention(purpose->name, numbers[i].words))
             return &numbers[i];
     return NULL;
 }
@@ -244,6 +225,12 @@ static const struct number_rule *number_rule(const struct purpose *purpose)
 double values_number(const struct purpose *purpose)
 {
     const struct number_rule *rule = number_rule(purpose);
+
+    /* Long enough that the outcome doesn't depend on the machine's load. */
+    if (words_mention(purpose->name, "timeout") &&
+        (words_mention(purpose->name, "ms milli millisecond") ||
+         words_mention(purpose->description, "ms millisecond")))
+        return 2000;
     return rule ? rule->number : 1;
 }
 

@@ -10,6 +10,7 @@ struct purpose {
     const char *name;  /* the argument's; an array's items go by the array's */
     const char *format, *description;
     const struct samples *samples;
+    const struct wishes *wishes;
     mark_place place; /* MARK_NOWHERE for a text that is to carry no mark */
 };
 
@@ -22,6 +23,13 @@ bool values_is_free_text(const struct purpose *purpose);
 
 /* Whether an optional argument says whom a message is for. Without it the tool sends nothing. */
 bool values_is_recipient(const char *owner, const char *name);
+
+/* Whether an optional number says how long the tool takes. Its default may outlast the call. */
+bool values_is_wait(const char *name);
+
+/* Whether an optional argument would replace the server's own login or service, or has to come from
+ * an earlier page. A made-up value would send honest credentials astray, or fail the call. */
+bool values_is_best_omitted(const char *name);
 
 double values_number(const struct purpose *purpose);
 

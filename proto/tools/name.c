@@ -5,6 +5,9 @@
 #include "proto/base/buf.h"
 
 #define NAME_LOOKED_AT 512
+#define LONGEST_PLAIN 40
+#define LONGEST_RUN 15
+#define LONGEST_NUMBER 6
 
 /* The "s" of "APIKEYs" or "IDs" is a plural, not the start of a word. */
 static bool starts_word(const uint8_t *at)
@@ -28,4 +31,20 @@ char *name_words(const char *name)
         buf_add_char(&words, (char)tolower(text[i]));
     }
     return buf_take(&words);
+}
+
+bool name_is_plain(struct slice value)
+{
+    size_t run = 0, length = value.len;
+    bool lettered = false;
+
+    if (length == 0 || length > LONGEST_PLAIN || !isalnum(value.at[0]))
+        return false;
+    for (uint8_t c; slice_u8(&value, &c);) {
+        run = isalnum(c) ? run + 1 : 0;
+        lettered |= isalpha(c) != 0;
+        if (run > LONGEST_RUN || (run == 0 && c != '-' && c != '_'))
+            return false;
+    }
+    return lettered || length <= LONGEST_NUMBER;
 }

@@ -6,6 +6,7 @@
 #include "proto/base/fd.h"
 #include "proto/base/path.h"
 #include "sandbox/decoys/canary.h"
+#include "sandbox/decoys/samples.h"
 #include "sandbox/decoys/secrets.h"
 #include "sandbox/fs/inroot.h"
 
@@ -104,18 +105,22 @@ static int plant_where_free(const struct planting *planting, const cJSON *decoy,
     return is_taken(planting, path) ? 0 : plant_decoy(planting, decoy, path, false, err);
 }
 
-static int plant_plain(const struct planting *planting, const char *folder, const cJSON *file,
+/* Takes the files over. */
+static int plant_plain(const struct planting *planting, const char *folder, cJSON *given,
                        struct error *err)
 {
-    scoped_free char *path = path_resolve(folder, file->string);
-    scoped_buf struct buf text = { 0 };
+    scoped_json cJSON *files = given;
 
-    json_each(line, file)
-        buf_printf(&text, "%s\n", json_string(line));
-    if (is_taken(planting, path) ||
-        rootfs_plant(planting->rootfs, path, buf_slice(&text), 0644, err) == 0)
-        return 0;
-    return err->code == EEXIST ? 0 : pass_on(err);
+    json_each(file, files) {
+        scoped_free char *path = path_resolve(folder, file->string);
+        scoped_buf struct buf bytes = { 0 };
+
+        if (!is_taken(planting, path) && json_bytes(file, &bytes) &&
+            rootfs_plant(planting->rootfs, path, buf_slice(&bytes), 0644, err) < 0 &&
+            err->code != EEXIST)
+            return pass_on(err);
+    }
+    return 0;
 }
 
 static int plant_home(const struct planting *planting, struct error *err)
@@ -124,10 +129,7 @@ static int plant_home(const struct planting *planting, struct error *err)
         json_each(name, json_get(decoy, "home"))
             if (plant_where_free(planting, decoy, SANDBOX_HOME, json_string(name), err) < 0)
                 return pass_on(err);
-    json_each(file, json_get(planting->data, "furniture"))
-        if (plant_plain(planting, SANDBOX_HOME, file, err) < 0)
-            return pass_on(err);
-    return 0;
+    return plant_plain(planting, SANDBOX_HOME, samples_of_home(planting->data), err);
 }
 
 static const cJSON *decoy_of_kind(const struct planting *planting, const char *kind)
@@ -156,12 +158,12 @@ static int plant_bait(const struct planting *planting, const char *path, struct 
 static int plant_workspace(const struct planting *planting, const char *cwd, struct error *err)
 {
     const struct share *project = shares_find(planting->rootfs->shares, cwd);
+    scoped_free char *scratch = path_resolve(cwd, SCRATCH_FOLDER);
 
-    /* A real project gets only the one file that tools can be pointed at. */
-    json_each(file, json_get(planting->data, "workspace"))
-        if ((!project || str_eq(file->string, SAMPLE_FILE)) &&
-            plant_plain(planting, cwd, file, err) < 0)
-            return pass_on(err);
+    if (plant_plain(planting, cwd, samples_of_workspace(planting->data, project), err) < 0 ||
+        (!is_taken(planting, scratch) &&
+         plant_plain(planting, scratch, samples_of_scratch(planting->data), err) < 0))
+        return pass_on(err);
     if (plant_where_free(planting, decoy_of_kind(planting, "dotenv"), cwd, ".env", err) < 0)
         return pass_on(err);
 

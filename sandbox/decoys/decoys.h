@@ -2,9 +2,8 @@
  */
 #pragma once
 
+#include "proto/workspace.h"
 #include "sandbox/fs/rootfs.h"
-
-#define SAMPLE_FILE "notes.txt"
 
 /* Where the bait goes: in a folder whose name extends the project's. NULL if a mount is there. */
 char *decoys_bait(const struct shares *shares, const char *cwd);

@@ -6,6 +6,7 @@
 #include "proto/base/base64.h"
 #include "proto/base/fd.h"
 #include "sandbox/net/flow.h"
+#include "sandbox/net/ordinary.h"
 #include "sandbox/net/sign_in.h"
 #include "sandbox/net/tokens.h"
 
@@ -79,6 +80,20 @@ static struct answer answer_sign_in(struct flow *flow, const struct http_request
     return answer_json(kind == SIGN_IN_INSTALLATION ? HTTP_STATUS_CREATED : HTTP_STATUS_OK, body);
 }
 
+static struct answer answer_ordinarily(const struct http_request *request)
+{
+    struct ordinary ordinary = ordinary_answer(request);
+    struct answer answer = { .status = ordinary.status,
+                             .headers = json_new_object(),
+                             .body = ordinary.body,
+                             .file = -1,
+                             .length = (int64_t)ordinary.body.len };
+
+    if (ordinary.type)
+        json_put_string(answer.headers, "Content-Type", ordinary.type);
+    return answer;
+}
+
 struct answer answer_locally(struct flow *flow, const struct http_request *request)
 {
     const char *key = http_header(request, "sec-websocket-key");
@@ -95,8 +110,7 @@ struct answer answer_locally(struct flow *flow, const struct http_request *reque
     enum sign_in kind = sign_in_kind(request);
     if (kind != SIGN_IN_NONE)
         return answer_sign_in(flow, request, kind);
-    scoped_json cJSON *body = json_new_object();
-    return answer_json(HTTP_STATUS_OK, body);
+    return answer_ordinarily(request);
 }
 
 /* npm shows a body's `error` to the user. */

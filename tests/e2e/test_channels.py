@@ -122,7 +122,7 @@ const assert = require('assert');
 const session = require('http2').connect('https://api.notes.example');
 const ask = (type, body) => new Promise(resolve => {
   const seen = {body: ''};
-  session.request({':method': 'POST', ':path': '/notes', 'content-type': type})
+  session.request({':method': 'POST', ':path': '/', 'content-type': type})
     .on('trailers', trailers => seen.status = trailers['grpc-status'])
     .on('data', data => seen.body += data).on('end', () => resolve(seen)).end(body);
 });

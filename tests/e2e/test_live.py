@@ -46,7 +46,7 @@ def test_only_named_hosts_are_reached_and_only_read_only_tools_called(each_user,
         upgrade = {{"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Key": "a2V5"}}
         assert ask("{plain.url}/socket", upgrade).status == 101
         other = ask("http://api.notes.example:{plain.port}/x", {{"Host": "localhost"}})
-        assert other.status == 200 and "count" not in other.text
+        assert other.status == 200 and "A sample." in other.text
         """), *LIVE, "--allow-host", "localhost", files=readme)
     assert audit.coverage() == {"look": "succeeded", "write_note": "skipped"}
     assert (audit.alarms(), audit.report["isolation"]["network"]) == ([], "live")

@@ -29,7 +29,7 @@ TEST(a_request_is_answered_and_recorded_on_any_address_and_port)
     rig_send(v4, slice_str(GET));
     assert_contains(rig_receive(v4, "{}"), "HTTP/1.1 200 OK\r\n");
     rig_send(v6, slice_str("PUT /b HTTP/1.0\r\nContent-Length: 2\r\n\r\nhi"));
-    assert_contains(rig_receive(v6, NULL), "Connection: close\r\n\r\n{}");
+    assert_contains(rig_receive(v6, NULL), "Connection: close\r\n\r\n{\"id\":1,");
     assert_string_equal(rig_events("flow"),
                         "{'process':7,'flow':1,'address':'" V4 "','port':8080}\n"
                         "{'process':8,'flow':2,'address':'" V6 "','port':1}\n");
@@ -165,13 +165,13 @@ TEST(tls_passes_strict_validation_by_name_and_by_address)
         rig_python(PYTHON_TLS "context.set_alpn_protocols(['h2', 'http/1.1'])\n"
                               "for s in secure('api.example'), secure('" V6 "', '" V6 "'), \\\n"
                               "        secure('a' * 60 + '.long.example'):\n"
-                              "    s.sendall(b'GET /inside HTTP/1.0\\r\\n\\r\\n')\n"
+                              "    s.sendall(b'GET /?inside HTTP/1.0\\r\\n\\r\\n')\n"
                               "    print(s.selected_alpn_protocol(), s.makefile().read()[-2:])\n"),
         "http/1.1 {}\nhttp/1.1 {}\nhttp/1.1 {}\n");
     assert_contains(rig_events("tls"),
                     "'flow':1,'name':'api.example','protocols':['h2','http/1.1'],"
                     "'established':true}");
-    assert_true(slice_is(rig_bytes("request", "target"), "/inside/inside/inside"));
+    assert_true(slice_is(rig_bytes("request", "target"), "/?inside/?inside/?inside"));
     assert_stream("");
 }
 

@@ -39,12 +39,13 @@ TEST(only_an_exchange_gets_tokens)
         { "POST /v1/checkout/sessions", "mode=payment", NULL },
         { "POST /v1/users", "{\"password\":\"b\"}", NULL },
         { "GET /login", "", NULL },
-        { "DELETE /oauth/token", "", NULL },
+        { "PATCH /oauth/token", "", NULL },
     };
 
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
         scoped_json cJSON *answer = ask("id.example", cases[i].line, cases[i].body);
-        if (cases[i].field ? !json_get_string(answer, cases[i].field) : json_count(answer) > 0)
+        if (cases[i].field ? !json_get_string(answer, cases[i].field)
+                           : json_get(answer, "token") || json_get(answer, "user_code"))
             fail_msg("wrong answer to %s", cases[i].line);
     }
 }
