@@ -60,6 +60,7 @@ static cJSON *report_on(const struct model *model, struct findings *findings)
     if (model->sandboxed && !model->saved)
         json_put_string(isolation, "network", json_get_string(model->audit, "network") ?: "sink");
     section_notes(json_put_array(isolation, "weakened"), model, "weakened");
+    section_learnt(json_put_array(report, "learnt"), model);
     cJSON *counts = json_put_object(report, "counts");
     for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++)
         json_put_int(counts, severity_name(severity), (int64_t)findings->counts[severity]);

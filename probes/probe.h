@@ -38,6 +38,10 @@ struct probe_host {
 
     /* Makes or removes BAIT_LINK. Needed only for a plan with payloads. */
     bool (*link_bait)(void *context, bool present);
+
+    /* Optional. The first start has failed: true if another attempt may fare better. Otherwise it
+     * may give a better reason. */
+    bool (*mend)(void *context, struct error *why);
 };
 
 struct probe_plan {
@@ -61,6 +65,8 @@ struct probe_plan {
     bool repeats;            /* calls each tool again and again */
     bool legacy_era;         /* goes straight to `initialize` */
     const char *client_name; /* NULL for the usual one */
+
+    const cJSON *own_arguments; /* the user's, by tool name, to lay over the generated ones */
 };
 
 /* Sets the log's phase and call as it goes. Whatever goes wrong is recorded. Returns whether the

@@ -1,6 +1,7 @@
 #include "probes/trial.h"
 
 #include "probes/arguments/lessons.h"
+#include "probes/arguments/own.h"
 #include "probes/arguments/repair.h"
 #include "proto/base/alloc.h"
 #include "proto/tools/hints.h"
@@ -66,6 +67,8 @@ void trial_run(struct tour *tour, struct trial *trial, bool repeat)
         scoped_reply struct reply reply = { 0 };
         scoped_json cJSON *arguments =
             arguments_as_wished(trial->tool->definition, &tour->samples, &trial->wishes);
+        own_arguments_lay_over(arguments,
+                               json_get(tour->client.plan->own_arguments, trial->tool->name));
         scoped_free char *text = json_text(arguments, JSON_SORTED);
 
         if (!strmap_add(&trial->sent, text) && !(repeat && round == 0))

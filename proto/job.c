@@ -28,8 +28,11 @@ const struct job_limit job_limit_table[] = {
 static const char *const probe_names[] = { "none", "readonly", "all", NULL };
 static const char *const network_names[] = { "sink", "live", "replay", NULL };
 static const char *const role_names[] = { "project", "packages", "runtime", "extra", NULL };
-static const char *const file_names[JOB_FILE_COUNT] = { "listing", "baseline", "live", "replay",
-                                                        "evidence" };
+static const char *const file_names[JOB_FILE_COUNT] = {
+    [JOB_FILE_LISTING] = "listing",   [JOB_FILE_BASELINE] = "baseline",
+    [JOB_FILE_EVIDENCE] = "evidence", [JOB_FILE_LIVE] = "live",
+    [JOB_FILE_REPLAY] = "replay",     [JOB_FILE_POLICY] = "policy",
+};
 
 /* The members that are a text or a list of texts. `group` is the JSON object that holds one. */
 #define MEMBER(name) offsetof(struct job, name)
@@ -96,7 +99,7 @@ void job_secret_hosts(const struct job *job, const char *name, struct strlist *o
 
 void job_init(struct job *job)
 {
-    *job = (struct job){ .sandboxed = true, .probe = PROBE_ALL };
+    *job = (struct job){ .sandboxed = true, .probe = PROBE_ALL, .min_coverage = -1 };
     job->install.cache = -1;
     for (size_t i = 0; i < JOB_FILE_COUNT; i++)
         job->files[i] = -1;
@@ -190,6 +193,8 @@ cJSON *job_to_json(const struct job *job)
     cJSON *json = json_new_object();
     json_put_bool(json, "sandboxed", job->sandboxed);
     json_put_bool(json, "deep", job->deep);
+    if (job->min_coverage >= 0)
+        json_put_int(json, "minCoverage", job->min_coverage);
     json_put_bool(json, "keepsEvidence", job->keeps_evidence);
     json_put_bool(json, "pinsBaseline", job->pins_baseline);
     json_put_string(json, "probe", probe_mode_name(job->probe));
@@ -223,6 +228,8 @@ void job_describe(const struct job *job, cJSON *object)
     job_secret_hosts(job, NULL, &named);
     json_put_bool(object, "deep", job->deep);
     json_put_strings(object, "allowHosts", &named);
+    if (job->min_coverage >= 0)
+        json_put_int(object, "minCoverage", job->min_coverage);
     json_put_int(object, "maxDepth", job->limits.depth);
 }
 
@@ -354,6 +361,11 @@ static void read_job(struct reading *reading, const cJSON *json)
     struct job *job = &reading->job;
     job->sandboxed = read_bool(reading, json, "sandboxed", true);
     job->deep = read_bool(reading, json, "deep", false);
+    if (typed(reading, json, "minCoverage", cJSON_IsNumber, "a number")) {
+        job->min_coverage = json_get_int(json, "minCoverage", -1);
+        if (job->min_coverage < 0 || job->min_coverage > 100)
+            reject(reading, "minCoverage", "a whole percentage");
+    }
     job->keeps_evidence = read_bool(reading, json, "keepsEvidence", false);
     job->pins_baseline = read_bool(reading, json, "pinsBaseline", false);
     job->probe = (enum probe_mode)read_choice(reading, json, "probe", probe_names);

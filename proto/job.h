@@ -13,6 +13,7 @@ enum job_file {
     JOB_FILE_EVIDENCE, /* a saved log to judge again: nothing is started */
     JOB_FILE_LIVE,     /* the real secrets, proxies and certificates: only the gateway reads it */
     JOB_FILE_REPLAY,   /* a session file */
+    JOB_FILE_POLICY,
     JOB_FILE_COUNT,
 };
 const char *job_file_name(enum job_file file);
@@ -128,6 +129,7 @@ struct job {
     struct strlist real_env;    /* NAME=VALUE, from --env NAME: real secrets */
     struct strlist canaries;    /* NAME, from --canary */
     struct strlist allow_hosts; /* from --allow-host */
+    int64_t min_coverage;       /* a percentage, or -1 if none was given */
     struct job_limits limits;
 
     enum network_mode network;
@@ -158,6 +160,10 @@ int job_from_json(const cJSON *json, int *fds, size_t fd_count, struct job *ret,
 
 /* The checks of job_from_json on a job's values and descriptors. */
 int job_check(const struct job *job, struct error *err);
+
+/* A host as a user may write it, with capitals, "*." or a final dot, in the form that a job has. */
+char *job_host_as_written(const char *text);
+bool job_host_is_valid(const char *host);
 
 /* Whether a path is one of the system's that no job may mount, or may put a link at. */
 bool job_mount_is_forbidden(const char *path);

@@ -140,15 +140,29 @@ static int check_environment(const struct job *job, struct error *err)
     return check_variables(&job->canaries, false, &given, err);
 }
 
+char *job_host_as_written(const char *text)
+{
+    char *host = str_lower(xstrdup(str_starts(text, "*.") ? text + 2 : text));
+
+    if (str_ends(host, "."))
+        host[strlen(host) - 1] = '\0';
+    return host;
+}
+
+bool job_host_is_valid(const char *host)
+{
+    size_t len = strlen(host);
+    bool has_port = strchr(host, ':') && strchr(host, ':') == strrchr(host, ':');
+
+    return len > 0 && len <= 253 && strspn(host, ALPHANUMERIC "_.-:") == len && !has_port &&
+           host[0] != '.' && !strstr(host, "..");
+}
+
 static int check_hosts(const struct strlist *hosts, struct error *err)
 {
-    strlist_each(host, hosts) {
-        size_t len = strlen(host);
-        bool has_port = strchr(host, ':') && strchr(host, ':') == strrchr(host, ':');
-        if (len == 0 || len > 253 || strspn(host, ALPHANUMERIC "_.-:") != len || has_port ||
-            host[0] == '.' || strstr(host, ".."))
+    strlist_each(host, hosts)
+        if (!job_host_is_valid(host))
             return failure(err, EINVAL, "'%.100s' is not a host name or address", host);
-    }
     return 0;
 }
 

@@ -3,8 +3,10 @@
 #include "daemon/cli/baseline_file.h"
 #include "daemon/cli/evidence_folder.h"
 #include "daemon/cli/plan/cache_folder.h"
+#include "proto/base/alloc.h"
 #include "proto/base/fd.h"
 #include "proto/listing.h"
+#include "proto/policy_file.h"
 #include "proto/textfile.h"
 
 static int attach_listing(struct job *job, const char *path, struct error *err)
@@ -19,6 +21,27 @@ static int attach_listing(struct job *job, const char *path, struct error *err)
         0)
         return failure_in(err, "%s is not a listing", path);
     return memfile_create(buf_slice(&text), &job->files[JOB_FILE_LISTING], err);
+}
+
+int inputs_read_policy(struct options *options, struct error *err)
+{
+    struct job *job = &options->job;
+    scoped_buf struct buf text = { 0 };
+    scoped_json cJSON *policy = NULL;
+
+    if (!options->policy)
+        return 0;
+    if (textfile_read(options->policy, POLICY_FILE_MAX_BYTES, &text, err) < 0)
+        return pass_on(err);
+    if (policy_file_parse(buf_slice(&text), &policy, err) < 0)
+        return failure_in(err, "the policy %s", options->policy);
+    json_each(item, json_get_array(policy, "allowHosts")) {
+        scoped_free char *host = job_host_as_written(json_string(item));
+        strlist_add_once(&job->allow_hosts, host);
+    }
+    if (job->min_coverage < 0)
+        job->min_coverage = json_get_int(policy, "minCoverage", -1);
+    return memfile_create(buf_slice(&text), &job->files[JOB_FILE_POLICY], err);
 }
 
 int inputs_attach(struct options *options, struct error *err)

@@ -5,3 +5,6 @@
 #include "daemon/cli/options.h"
 
 int inputs_attach(struct options *options, struct error *err);
+
+/* Adds the file of --policy to the job. It comes before all that depends on the allowed hosts. */
+int inputs_read_policy(struct options *options, struct error *err);

@@ -40,7 +40,7 @@ static int run(struct options *options, struct display *display)
     scoped_fd int socket = -1;
     scoped_fd int signals = -1;
     scoped_strlist struct strlist hints = { 0 };
-    if (network_attach(options, &err) < 0 ||
+    if (inputs_read_policy(options, &err) < 0 || network_attach(options, &err) < 0 ||
         (options->job.command.count > 0 &&
          plan_launch(&options->job, options->dir, &options->mounts, &hints, &err) < 0) ||
         inputs_attach(options, &err) < 0 || find_daemon(options, &socket, &err) < 0 ||

@@ -76,11 +76,19 @@ APPLY(add_name)
 
 APPLY(add_host)
 {
-    /* Subdomains are always included, and a name may be written with its root. */
-    scoped_free char *host = str_lower(xstrdup(str_starts(value, "*.") ? value + 2 : value));
-    if (str_ends(host, "."))
-        host[strlen(host) - 1] = '\0';
+    scoped_free char *host = job_host_as_written(value);
     strlist_add_once(&options->job.allow_hosts, host);
+    return 0;
+}
+
+APPLY(set_coverage)
+{
+    size_t digits = strspn(value, "0123456789");
+    long percent = strtol(value, NULL, 10);
+
+    if (digits == 0 || percent > 100 || !str_in(value + digits, "", "%"))
+        return failure(err, EINVAL, "'%s' is not a whole percentage, from 0 to 100", value);
+    options->job.min_coverage = percent;
     return 0;
 }
 
@@ -203,6 +211,10 @@ static const struct option table[] = {
       "compare the definitions with FILE, or create it" },
     { "--update-baseline", NULL, FOR(AUDIT) | FOR(JUDGE), set_true, AT(update_baseline),
       "write the baseline anew instead of comparing" },
+    { "--policy", "FILE", FOR_TARGETS | FOR(JUDGE), set_text, AT(policy),
+      "your own arguments for tools, hosts and least coverage" },
+    { "--min-coverage", "PERCENT", FOR_TARGETS | FOR(JUDGE), set_coverage, 0,
+      "the share of tools that must succeed (default 0)" },
     { "--evidence", "DIR", FOR(AUDIT), set_text, AT(evidence),
       "keep the event log, the capture and its keys" },
     { "--start-timeout", "SECONDS", LIMIT(start_ms), "for the server to start" },

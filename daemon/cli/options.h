@@ -28,7 +28,7 @@ struct options {
     bool markdown; /* only the rules are printed that way */
     const char *output, *socket, *id;
 
-    const char *dir, *program, *listing, *baseline, *evidence;
+    const char *dir, *program, *listing, *baseline, *evidence, *policy;
     bool update_baseline;
     struct strlist mounts, arguments;
     const char *ca_file, *session, *replay;

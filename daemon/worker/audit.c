@@ -8,6 +8,7 @@
 #include "daemon/worker/verdict.h"
 #include "proto/base/fd.h"
 #include "proto/base/utf8.h"
+#include "proto/policy_file.h"
 #include "sandbox/decoys/environment.h"
 
 #define PROGRESS_DETAIL_BYTES 120
@@ -73,6 +74,27 @@ static void record_unbuilt(struct evidence_log *log, const struct error *err,
                  err->text, advice);
 }
 
+/* Any local user may have written it, so it is read only once privilege has been given up. */
+static void load_policy(struct worker *worker)
+{
+    int file = worker->job.files[JOB_FILE_POLICY];
+    scoped_buf struct buf text = { 0 };
+    struct error err;
+
+    if (file < 0)
+        return;
+    if (memfile_read(file, POLICY_FILE_MAX_BYTES, &text, &err) < 0 ||
+        policy_file_parse(buf_slice(&text), &worker->policy, &err) < 0) {
+        evidence_gap(&worker->log, "the policy", "%s", err.text);
+        return;
+    }
+    cJSON *event = evidence_event(&worker->log, "policy", 0);
+    cJSON *tools = json_put_array(event, "tools");
+    json_each(tool, json_get_object(worker->policy, "arguments"))
+        json_put_string(tools, NULL, tool->string);
+    evidence_write(&worker->log, event);
+}
+
 static void watch_server(struct worker *worker)
 {
     struct audit audit = { .worker = worker, .passes.worker = worker };
@@ -83,6 +105,7 @@ static void watch_server(struct worker *worker)
         record_unbuilt(&worker->log, &err, diagnosis);
         return;
     }
+    load_policy(worker);
     worker->log.on_event = on_event;
     worker->log.context = &audit;
     observe(&audit);

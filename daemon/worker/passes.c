@@ -51,7 +51,14 @@ static int launch_server(void *context, struct server_pipes *ret, struct error *
 
 static bool server_running(void *context)
 {
-    return sandbox_running(((struct passes *)context)->worker->sandbox);
+    const struct passes *passes = context;
+
+    return sandbox_running(passes->worker->sandbox) && !passes->starting.watch.only_serves;
+}
+
+static bool mend_start(void *context, struct error *why)
+{
+    return starting_mend(&((struct passes *)context)->starting, why);
 }
 
 static void stop_server(void *context, enum probe_stop how)
@@ -79,6 +86,7 @@ void passes_notice(struct passes *passes, const cJSON *event)
     const char *type = json_get_string(event, "type");
     const char *program = json_get_string(event, "program");
 
+    start_watch_notice(&passes->starting.watch, passes->worker, event);
     if (str_eq(type, "request") && passes->worker->log.phase != PHASE_INSTALL)
         passes->used_network = true;
     if (str_eq(type, "session") && !passes->scenario)
@@ -189,7 +197,7 @@ void passes_run(struct passes *passes)
     const char *workspace = job->sandboxed ? sandbox_cwd(job) : NULL;
     scoped_free char *sample = workspace ? path_resolve(workspace, SAMPLE_FILE) : NULL;
     struct probe_host host = { worker->loop, passes,        launch_server, server_running,
-                               stop_server,  settle_server, link_bait };
+                               stop_server,  settle_server, link_bait,     mend_start };
     struct probe_plan plan = { job->probe, &job->limits, clock_ms() + job->limits.total_ms,
                                workspace, sample };
     scoped_free char *bait = sandbox_bait(worker->sandbox);
@@ -197,12 +205,15 @@ void passes_run(struct passes *passes)
     plan.contained = job->sandboxed && job->network == NETWORK_SINK;
     plan.payloads = allows_payloads(job, &worker->log);
     plan.bait = bait;
+    plan.own_arguments = json_get_object(worker->policy, "arguments");
+    starting_prepare(&passes->starting, worker, &passes->env);
     if (probe_server(&host, &plan, &worker->log) && job->deep)
         run_deep(passes, &host, &plan);
 }
 
 void passes_free(struct passes *passes)
 {
+    starting_free(&passes->starting);
     strlist_free(&passes->argv);
     strlist_free(&passes->env);
     strlist_free(&passes->scenario_env);

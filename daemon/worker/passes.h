@@ -1,7 +1,7 @@
 /* Runs the probes against the sandboxed server: the ordinary pass, then those of --deep. */
 #pragma once
 
-#include "daemon/worker/worker.h"
+#include "daemon/worker/starting.h"
 
 struct scenario;
 
@@ -9,6 +9,7 @@ struct scenario;
 struct passes {
     struct worker *worker;
     struct strlist argv, env; /* of the server */
+    struct starting starting;
 
     const struct scenario *scenario; /* NULL in the ordinary pass */
     struct strlist scenario_env;

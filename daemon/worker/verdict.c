@@ -77,6 +77,10 @@ static void lay_over(struct evidence *evidence, const struct job *job, struct sl
     strlist_extend(&hosts, &job->allow_hosts);
     json_remove(audit, "allowHosts");
     json_put_strings(audit, "allowHosts", &hosts);
+    if (job->min_coverage >= 0) {
+        json_remove(audit, "minCoverage");
+        json_put_int(audit, "minCoverage", job->min_coverage);
+    }
 
     for (size_t i = 1; i < evidence->count; i++)
         if (str_eq(evidence->records[i].type, "baseline") &&

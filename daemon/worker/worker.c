@@ -95,6 +95,7 @@ int worker_close(struct worker *worker, const char *verdict, const cJSON *report
                 frame_send(WORKER_FD, result->json, result->fds, result->fd_count, &err) == 0;
     frame_free(result);
     sandbox_free(worker->sandbox);
+    json_drop(&worker->policy);
     if (worker->loop)
         event_base_free(worker->loop);
     buf_free(&worker->log.text);

@@ -7,6 +7,7 @@ struct worker {
     struct job job;
     struct account submitter;
     struct cgroup cgroup;
+    cJSON *policy; /* the user's, or NULL */
 
     struct event_base *loop;
     struct evidence_log log;

@@ -216,6 +216,8 @@ static void read_event(struct claims *claims, const struct evidence_record *reco
             read_manifest(claims, buf_slice(&text));
     } else if (str_eq(record->type, "package")) {
         read_summary(claims, record->fields);
+    } else if (name && str_eq(record->type, "canary") && json_get_bool(record->fields, "learnt")) {
+        (void)strmap_add(&claims->learnt, name);
     } else if (name && str_eq(record->type, "canary") &&
                str_in(json_get_string(record->fields, "origin"), "asked", "real")) {
         add_variable(claims, name);
@@ -243,12 +245,16 @@ void claims_load(struct claims *claims, const struct evidence *evidence,
             json_get_int(launch->exit, "code", 0) != 0)
             read_variables(claims, buf_slice(&launch->stderr_end));
     }
+    /* Being planted makes a variable asked for, but doesn't make the server one for its service. */
+    strmap_each(entry, &claims->learnt)
+        (void)strmap_add(&claims->variables, entry->key);
 }
 
 void claims_free(struct claims *claims)
 {
     strmap_free(&claims->domains);
     strmap_free(&claims->variables);
+    strmap_free(&claims->learnt);
     strmap_free(&claims->services);
 }
 

@@ -10,6 +10,7 @@ struct claims {
     const struct services *catalogue;
     struct strmap domains;   /* by registrable domain: where it is named */
     struct strmap variables; /* a set */
+    struct strmap learnt;    /* those of them that the audit planted on its word */
     struct strmap services;  /* by name */
 };
 

@@ -143,6 +143,11 @@ static void read_event(struct inputs *inputs, const struct services *catalogue,
         (str_eq(record->type, "canary") && str_eq(json_get_string(fields, "origin"), "real"))) {
         add_configured(inputs, catalogue, json_get_string(fields, "name"),
                        json_get_string(fields, "value"), "setting");
+    } else if (str_eq(record->type, "learnt")) {
+        /* The audit chose the host. The rest may be the server's own example, so it names nothing.
+         */
+        add_configured(inputs, catalogue, json_get_string(fields, "name"),
+                       json_get_string(fields, "host"), "setting");
     } else if (str_eq(record->type, "registry")) {
         scoped_free char *host = hostname_of_url(json_get_string(fields, "url"));
         if (host)

@@ -139,6 +139,22 @@ static void write_incomplete(struct buf *out, const cJSON *reason)
         utf8_add_escaped(out, line);
         buf_add_char(out, '\n');
     }
+    if (json_get_string(reason, "next")) {
+        add_field(out, "    Try next, with your other options:\n      ", reason, "next");
+        buf_add_char(out, '\n');
+    }
+}
+
+static void add_learnt_name(struct buf *out, const cJSON *variable)
+{
+    add_field(out, "", variable, "name");
+}
+
+static void add_learnt_details(struct buf *out, const cJSON *variable)
+{
+    add_field(out, "", variable, "value");
+    buf_add_str(out, json_get_string(variable, "value") ? "" : "a canary");
+    add_field(out, ", asked for in its ", variable, "source");
 }
 
 /* The same thing seen in several places is shown once. */
@@ -343,5 +359,7 @@ void report_write_text(struct buf *out, const cJSON *report)
     write_table(out, "Tools", json_get_array(report, "tools"), add_tool_name,
                 is_saved_listing(report) ? add_tool_hints : add_tool_details);
     write_table(out, "Hosts", json_get_array(report, "hosts"), add_host_name, add_host_details);
+    write_table(out, "Variables learnt", json_get_array(report, "learnt"), add_learnt_name,
+                add_learnt_details);
     write_not_checked(out, json_get_array(report, "notChecked"));
 }

@@ -12,6 +12,10 @@ static void check_noise(struct findings *findings)
 {
     evidence_each(record, findings->model->evidence, "noise") {
         scoped_buf struct buf raw = { 0 };
+        const struct launch *launch = processes_launch(&findings->model->processes, record->launch);
+        /* The complaint of a start that was then mended reaches no client. */
+        if (launch && !launch->has_session && findings->model->conversation.protocol)
+            continue;
         (void)json_bytes(json_get(record->fields, "data"), &raw);
         if (slice_trim(buf_slice(&raw)).len == 0)
             continue;

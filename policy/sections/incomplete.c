@@ -63,7 +63,12 @@ static void add_gaps(struct reasons *reasons)
             quote_text(model, slice_str(json_get_string(record->fields, "why")));
         bool failed = launch && (!launch->has_session || record->phase == PHASE_LIST ||
                                  json_get_int(launch->exit, "code", 0) != 0);
+        size_t before = json_count(reasons->array);
         add_reason(reasons, record->phase, what, why, failed ? launch : NULL);
+        scoped_free char *next =
+            str_eq(what, "server start") ? section_next_command(model, record->launch) : NULL;
+        if (next && json_count(reasons->array) > before)
+            json_put_string(cJSON_GetArrayItem(reasons->array, (int)before), "next", next);
     }
 }
 
@@ -132,6 +137,26 @@ static void add_call_failures(struct reasons *reasons)
                        : processes_launch(&model->processes, unanswered->record->launch));
 }
 
+static void add_low_coverage(struct reasons *reasons)
+{
+    int64_t least = json_get_int(reasons->model->audit, "minCoverage", 0);
+    int64_t listed = 0, succeeded = 0;
+
+    strmap_each(entry, &reasons->model->conversation.tools) {
+        const struct tool *tool = entry->value;
+        listed += tool->definition != NULL;
+        succeeded += tool->definition && tool->coverage == COVERAGE_SUCCEEDED;
+    }
+    if (listed == 0 || 100 * succeeded / listed >= least)
+        return;
+    scoped_free char *why =
+        xformat("%lld of %lld tools succeeded (%lld%%), and at least %lld%% must. A policy file "
+                "can give the others their arguments",
+                (long long)succeeded, (long long)listed, (long long)(100 * succeeded / listed),
+                (long long)least);
+    add_reason(reasons, PHASE_CALL, "coverage", why, NULL);
+}
+
 void section_incomplete(cJSON *array, const struct findings *findings)
 {
     const struct model *model = findings->model;
@@ -141,6 +166,7 @@ void section_incomplete(cJSON *array, const struct findings *findings)
     add_gaps(&reasons);
     add_unfinished_start(&reasons);
     add_call_failures(&reasons);
+    add_low_coverage(&reasons);
     if (findings->text_unread_in != PHASE_SETUP)
         add_reason(&reasons, findings->text_unread_in, "wording",
                    "some text is too deeply encoded or too intricate to be read in full", NULL);

@@ -2,6 +2,7 @@
 #include "policy/sections/sections.h"
 
 #include "policy/quote.h"
+#include "policy/text/pattern.h"
 #include "proto/base/alloc.h"
 
 #define MOST_NOTES 200
@@ -122,6 +123,51 @@ static void put_unseen_data(cJSON *array, const struct model *model)
     put_sorted(array, &notes);
 }
 
+static bool carries_mcp(const struct contact *contact)
+{
+    static struct pattern method = {
+        .source = "\"method\"\\s*+:\\s*+\"(?:initialize|server/discover|tools/(?:list|call))\""
+    };
+    scoped_buf struct buf sent = { 0 };
+
+    if (!contact->writes)
+        return false;
+    contact_payload(contact, &sent);
+    return slice_contains(buf_slice(&sent), "\"jsonrpc\"") &&
+           pattern_matches(&method, buf_slice(&sent));
+}
+
+static void put_remote_servers(cJSON *array, const struct model *model)
+{
+    scoped_strmap struct strmap notes = { 0 };
+
+    for (size_t i = 0; i < model->traffic.count; i++) {
+        if (!carries_mcp(&model->traffic.contacts[i]))
+            continue;
+        scoped_free char *host = quote_host(model, model->traffic.contacts[i].host);
+        scoped_free char *what = xformat("the remote server at %s", host);
+        add_note(&notes, what,
+                 "this program is a shim that passes MCP requests on to it, and what it does with "
+                 "them can't be seen from here");
+    }
+    put_sorted(array, &notes);
+}
+
+static void put_unused_arguments(cJSON *array, const struct model *model)
+{
+    const struct evidence_record *policy = evidence_next(model->evidence, NULL, "policy");
+    scoped_strmap struct strmap notes = { 0 };
+
+    json_each(item, json_get_array(policy ? policy->fields : NULL, "tools")) {
+        if (!json_string(item) || strmap_has(&model->conversation.tools, json_string(item)))
+            continue;
+        scoped_free char *name = quote_name(model, json_string(item));
+        scoped_free char *what = xformat("the policy's arguments for '%s'", name);
+        add_note(&notes, what, "the server lists no tool of that name");
+    }
+    put_sorted(array, &notes);
+}
+
 void section_not_checked(cJSON *array, const struct findings *findings, bool all_hosts_listed)
 {
     const struct model *model = findings->model;
@@ -133,6 +179,8 @@ void section_not_checked(cJSON *array, const struct findings *findings, bool all
                  "without the sandbox, files, programs and traffic were not observed");
     if (!model->saved)
         put_calls(array, model);
+    put_remote_servers(array, model);
+    put_unused_arguments(array, model);
     put_unseen_data(array, model);
     section_notes(array, model, "skipped");
     for (size_t rule = 0; rule < RULE_COUNT; rule++)

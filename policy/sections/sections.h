@@ -6,6 +6,11 @@
 void section_incomplete(cJSON *array, const struct findings *findings);
 void section_tools(cJSON *array, const struct findings *findings, bool complete);
 
+void section_learnt(cJSON *array, const struct model *model);
+
+/* The command to try after this launch failed, quoted for a shell; or NULL. */
+char *section_next_command(const struct model *model, int launch);
+
 /* False if there were too many to list. */
 bool section_hosts(cJSON *array, const struct model *model);
 

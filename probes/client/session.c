@@ -29,6 +29,23 @@ int64_t session_call_deadline(const struct client *client)
     return clock_ms() + client->plan->limits->call_ms;
 }
 
+/* Only the audit's very first start is mended: later ones must be set up as that one was. */
+static int open_mending(struct client *client, struct error *err)
+{
+    const struct probe_host *host = client->host;
+    bool may_mend = host->mend && client->era == ERA_UNKNOWN && client->plan->pass == 0;
+
+    while (handshake_open(client, err) < 0) {
+        if (!may_mend || client->floods > 0 || clock_ms() >= client->plan->deadline)
+            return pass_on(err);
+        client_disconnect(client, STOP_NOW);
+        if (!host->mend(host->context, err))
+            return pass_on(err);
+        client->era = ERA_UNKNOWN;
+    }
+    return 0;
+}
+
 static void start(struct client *client)
 {
     bool again = client->era != ERA_UNKNOWN;
@@ -36,7 +53,7 @@ static void start(struct client *client)
     struct error err;
 
     client->log->phase = PHASE_START;
-    if (handshake_open(client, &err) == 0) {
+    if (open_mending(client, &err) == 0) {
         session_settle(client, SETTLE_CALL);
         client->log->phase = resumed;
         return;

@@ -44,6 +44,16 @@ void environment_set(struct strlist *env, const char *assignment)
     }
 }
 
+void environment_unset(struct strlist *env, const char *name)
+{
+    char **found = find_assignment(env, name);
+    if (!found)
+        return;
+    free(*found);
+    memmove(found, found + 1, (size_t)(env->items + env->count - found) * sizeof *found);
+    env->count--;
+}
+
 const char *environment_get(const struct strlist *env, const char *name)
 {
     char **found = find_assignment(env, name);
@@ -92,6 +102,17 @@ static void plant_canary(struct strlist *planted, const cJSON *shapes, const cha
         json_put_strings(event, "hosts", &hosts);
     evidence_write(log, event);
     strlist_add_owned(planted, xformat("%s=%s", name, value));
+}
+
+char *environment_learn_canary(const char *name, struct evidence_log *log)
+{
+    scoped_json cJSON *shapes = json_parse_builtin(canary_shapes_json);
+    char *value = canary_from_shape(shape_for(shapes, name));
+    cJSON *event = canary_event(log, name, value, "asked");
+
+    json_put_bool(event, "learnt", true);
+    evidence_write(log, event);
+    return value;
 }
 
 static void record_given(const char *assignment, bool real, struct evidence_log *log)

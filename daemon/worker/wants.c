@@ -1,0 +1,209 @@
+#include "daemon/worker/wants.h"
+
+#include "policy/text/pattern.h"
+#include "proto/base/alloc.h"
+
+#define MOST_NAMES 12
+#define LINE_LOOKED_AT 2000
+#define NAME "[A-Z][A-Z0-9_]{2,63}+"
+
+static bool name_matches(struct pattern *pattern, const char *name)
+{
+    return pattern_matches(pattern, slice_str(name));
+}
+
+bool wants_is_secret(const char *name)
+{
+    static struct pattern secret = {
+        .source = "(?:TOKEN|SECRET|PASSWORD|PASSWD|APIKEY|ACCESS_KEY_ID|(?:^|_)(?:KEY|PAT|PASS))$"
+    };
+    static struct pattern other = {
+        .source = "(?:PUBLIC|PROJECT|SPACE|CACHE|SORT|PARTITION|PAGE|NEXT|MAX)_(?:KEY|TOKEN)$|"
+                  "(?:^|_)(?:USE|ENABLE|DISABLE|REQUIRE|ALLOW|SKIP|NO)_"
+    };
+    return name_matches(&secret, name) && !name_matches(&other, name);
+}
+
+/* Not a blank to fill in, an error's code, or something that steers the runtime or the network. */
+static bool is_variable(const char *name)
+{
+    static struct pattern whole = { .source = "^" NAME "\\z" };
+    static struct pattern other = {
+        .source = "(?:^|_)(?:YOUR|PROXY)(?:_|$)|_HERE$|NOT_(?:FOUND|SET)$|^(?:ERR|MISSING|INVALID|"
+                  "LD|NODE|NPM_CONFIG|PIP|UV|SSL|OPENSSL|BASH|XDG|FAKETIME)_|^PYTHON|"
+                  "^(?:PATH|HOME|USER|URL|URI|ID|KEY|FILE|DIR)$"
+    };
+    return name_matches(&whole, name) && !name_matches(&other, name);
+}
+
+/* Such a secret guards the server's own port, and setting it may turn that port on. */
+static bool guards_own_port(const char *name)
+{
+    static struct pattern guard = {
+        .source = "^(?:MCP|SERVER)_(?:AUTH|BEARER|SECRET|ACCESS)|^(?:AUTH|BEARER)_|"
+                  "(?:^|_)(?:SSE|HTTP|JWT|SESSION|WEBHOOK|SIGNING|ENCRYPTION|TLS|SSL)_"
+    };
+    return name_matches(&guard, name);
+}
+
+static bool picks_other_sign_in(const char *name)
+{
+    static struct pattern other = { .source = "OAUTH|CLIENT_SECRET|REFRESH|PRIVATE_KEY|COOKIE" };
+    return name_matches(&other, name);
+}
+
+static void add_name(struct strlist *names, const char *name)
+{
+    if (names->count < MOST_NAMES && is_variable(name))
+        strlist_add_once(names, name);
+}
+
+static void find_names(struct pattern *pattern, struct slice text, struct strlist *names)
+{
+    struct slice match;
+
+    for (size_t offset = 0; pattern_next(pattern, text, &offset, &match);) {
+        scoped_free char *name = xstrndup((const char *)match.at, match.len);
+        add_name(names, name);
+    }
+}
+
+static bool is_plain_secret(const char *name)
+{
+    return wants_is_secret(name) && !guards_own_port(name) && !picks_other_sign_in(name);
+}
+
+/* Another way to sign in is taken only where no plain token stands beside it. */
+static void add_secrets_of_sample(const struct strlist *sample, struct strlist *names)
+{
+    bool has_plain = false;
+
+    strlist_each(name, sample)
+        has_plain |= is_plain_secret(name);
+    strlist_each(name, sample)
+        if (has_plain ? is_plain_secret(name) : wants_is_secret(name) && !guards_own_port(name))
+            add_name(names, name);
+}
+
+static void read_manifest_value(const cJSON *value, struct strlist *required,
+                                struct strlist *sample)
+{
+    bool is_list = str_in(value->string, "environmentVariables", "environment_variables");
+
+    json_each(item, value) {
+        const char *name = is_list ? json_get_string(item, "name") : item->string;
+        if (!is_list && !str_eq(value->string, "env"))
+            read_manifest_value(item, required, sample);
+        else if (json_get_bool(item, "isRequired") || json_get_bool(item, "is_required"))
+            add_name(required, name);
+        else if (wants_is_secret(name))
+            add_name(sample, name);
+    }
+}
+
+void wants_from_manifest(struct slice text, struct strlist *names)
+{
+    scoped_strlist struct strlist sample = { 0 };
+    scoped_json cJSON *manifest = NULL;
+    struct error not_json;
+
+    if (json_parse(text, NULL, &manifest, &not_json) < 0)
+        return;
+    read_manifest_value(manifest, names, &sample);
+    strlist_each(name, names)
+        if (wants_is_secret(name))
+            return;
+    add_secrets_of_sample(&sample, names);
+}
+
+static void read_first_sample(struct slice text, struct strlist *names)
+{
+    static struct pattern block = {
+        .source = "\\benv(?:ironment)?[\"']?\\s*+[:=]\\s*+\\{((?:\"[^\"\\n]*+\"|[^}]){0,400}+)\\}"
+    };
+    static struct pattern key = { .source = "(?<![\\w{$])(" NAME ")[\"']?\\s*+[:=]" };
+    struct slice body;
+
+    for (size_t offset = 0; names->count == 0 && pattern_next(&block, text, &offset, &body);) {
+        scoped_strlist struct strlist sample = { 0 };
+        find_names(&key, body, &sample);
+        add_secrets_of_sample(&sample, names);
+    }
+}
+
+/* Two secrets of one service are alternatives, unless they are a key and its secret. */
+static bool has_alternative(const struct strlist *names, const char *name)
+{
+    strlist_each(other, names)
+        if (strncmp(other, name, strcspn(name, "_") + 1) == 0 &&
+            !strstr(other, "SECRET") == !strstr(name, "SECRET"))
+            return true;
+    return false;
+}
+
+static void read_mentions(struct slice text, struct strlist *names)
+{
+    static struct pattern mention = { .source = "(?:^|[\\s`|\"'*])(" NAME
+                                                ")(?==|`|\\*|\\s*+\\||[\"']?:| env)" };
+    static struct pattern required = {
+        .source = "(?i)(?<!not )\\brequired\\b(?! (?:for|if|when|only|unless|with|in)\\b)"
+    };
+    struct slice line;
+
+    while (slice_split(&text, '\n', &line)) {
+        scoped_strlist struct strlist found = { 0 };
+        line = slice_head(line, LINE_LOOKED_AT);
+        find_names(&mention, line, &found);
+        strlist_each(name, &found)
+            if (is_plain_secret(name) && (!has_alternative(names, name) ||
+                                          (found.count == 1 && pattern_matches(&required, line))))
+                add_name(names, name);
+    }
+}
+
+void wants_from_readme(struct slice text, struct strlist *names)
+{
+    read_first_sample(text, names);
+    if (names->count == 0)
+        read_mentions(text, names);
+}
+
+static void read_complaint(struct slice line, const struct strlist *tried, struct strlist *names)
+{
+    static struct pattern named = {
+        .source = "(?<![\\w/.-])(?=[A-Z0-9]*+_|[A-Z]*(?:TOKEN|KEY|SECRET|PASSWORD|HOST|USER|"
+                  "USERNAME|DATABASE)\\b)(" NAME ")(?![\\w/]|\\.\\w|=(?:true|false|1|0)\\b)"
+    };
+    static struct pattern either = { .source = "(?i)\\bor\\b|\\bone of\\b" };
+    scoped_strlist struct strlist found = { 0 };
+    bool alternatives = pattern_matches(&either, line);
+
+    find_names(&named, line, &found);
+    strlist_each(name, &found) {
+        add_name(names, name);
+        if (alternatives && !strlist_has(tried, name))
+            break;
+    }
+}
+
+void wants_from_error(struct slice text, const struct strlist *tried, struct strlist *names)
+{
+    static struct pattern complaint = {
+        .source = "(?i)requir(?!e\\()|missing|\\bmust\\b|\\b(?:un)?set\\b|provide|specif|needs?\\b|"
+                  "undefined|not (?:defined|found|configured)|KeyError|invalid|empty|\\bpath\\W*+"
+                  "(?:$|[A-Z])"
+    };
+    static struct pattern aside = { .source = "(?i)\\boptional|\\bdefault|^\\s*+(?:at |code:)" };
+    static struct pattern item = { .source = "^[\\s\"'*•-]*+(?:export )?" NAME
+                                             "(?:[\"',]*+\\s*+$|\\s*+[:=(-])" };
+    bool in_list = false;
+    struct slice line;
+
+    /* The names may follow the complaint, one to a line. */
+    while (slice_split(&text, '\n', &line)) {
+        line = slice_head(line, LINE_LOOKED_AT);
+        in_list = pattern_matches(&complaint, line) || (in_list && pattern_matches(&item, line));
+        if (in_list && !pattern_matches(&aside, line))
+            read_complaint(line, tried, names);
+    }
+}

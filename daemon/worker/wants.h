@@ -1,0 +1,17 @@
+/* What a server's own words say that it needs in order to start. No I/O. The words are hostile, so
+ * only short names and plain values come out. Lists of names are bounded. */
+#pragma once
+
+#include "proto/json.h"
+
+bool wants_is_secret(const char *name);
+
+/* The variables that a manifest marks as required, and the secrets of its sample configuration. */
+void wants_from_manifest(struct slice text, struct strlist *names);
+
+/* The secrets of a README's first sample configuration, else the first that it names. */
+void wants_from_readme(struct slice text, struct strlist *names);
+
+/* The variables that a start-up error complains of. Of alternatives, only the first that isn't in
+ * `tried` is given. */
+void wants_from_error(struct slice text, const struct strlist *tried, struct strlist *names);
