@@ -88,7 +88,9 @@ static void read_event(struct loader *loader, const struct evidence_record *reco
     scoped_free char *key = xformat("%d %s", record->call, path);
     if (creates)
         (void)strmap_add(&loader->created, key);
-    else if (strmap_has(&loader->created, key))
+    if (!op)
+        return;
+    if (strmap_has(&loader->created, key))
         add(loader, record, path, EFFECT_KEEPS_STATE);
     else if (str_in(op, "unlink", "rmdir"))
         add(loader, record, path, EFFECT_DELETES);

@@ -94,8 +94,7 @@ void section_tools(cJSON *array, const struct findings *findings, bool complete)
         cJSON *item = json_put_object(array, NULL);
         scoped_free char *name = quote_name(model, tool->name);
         unsigned done = *(unsigned *)keys_make(&deeds, tool->name, sizeof done);
-        bool seen_only_reading = complete && model->sandboxed &&
-                                 !(done & ~(1U << DEED_FETCHES | 1U << DEED_KEEPS_STATE));
+        bool seen_only_reading = complete && model->sandboxed && !(done & ~(1U << DEED_FETCHES));
 
         json_put_string(item, "name", name);
         put_hints(item, hints_of(tool->definition));

@@ -106,7 +106,7 @@ def test_hints_against_deeds(user):
         "phones": "warning"}
     tools = {tool["name"]: (tool["observed"], tool["approval"]) for tool in audit.report["tools"]}
     assert tools["edits"] == (["changes-files"], "block")
-    assert tools["caches"] == (["keeps-state"], "auto")
+    assert tools["caches"] == (["keeps-state"], "ask")
     assert tools["fetches"] == (["fetches"], "auto")
     assert tools["queries"] == (["sends"], "ask")
     assert tools["adds"] == (["changes-files", "sends"], "ask")
