@@ -169,6 +169,6 @@ void call_make(struct client *client, const struct call *call, struct reply *ret
         await_legacy_task(&talk);
     }
     session_recover(client, ret);
-    session_settle(client, SETTLE_CALL);
+    session_settle(client, call->payload ? SETTLE_PAYLOAD : SETTLE_CALL);
     client->log->call = 0;
 }

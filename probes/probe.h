@@ -19,8 +19,9 @@ enum probe_stop {
 };
 
 enum probe_settle {
-    SETTLE_CALL, /* until what the last request set off has ended */
-    SETTLE_IDLE, /* also until timers that are about to fire have fired */
+    SETTLE_CALL,    /* until what the last request set off has ended */
+    SETTLE_PAYLOAD, /* the same, but without waiting on a server whose timers never rest */
+    SETTLE_IDLE,    /* also until timers that are about to fire have fired */
 };
 
 /* The host records `launch`, `exit` and `stderr` events, and sets the log's `launch`. */

@@ -125,20 +125,36 @@ static void flush(struct sandbox *sandbox)
     net_flush(sandbox->net);
 }
 
-void sandbox_settle(struct sandbox *sandbox, bool idle)
+static void settle(struct sandbox *sandbox, const struct patience *patience)
 {
-    struct patience patience = idle                      ? while_idle
-                               : sandbox->plan.log->call ? after_call
-                                                         : after_start;
-
-    /* A server that is never quiet must not cost the whole bound on each of a hundred calls. */
-    if (!idle)
-        patience.bound_ms = LEAST_BOUND_MS + (patience.bound_ms >> sandbox->restless_count);
-    if (!await_quiet(sandbox, &patience) && sandbox->restless_count < MOST_HALVINGS)
+    if (!await_quiet(sandbox, patience) && sandbox->restless_count < MOST_HALVINGS)
         sandbox->restless_count++;
     if (sandbox->tracer)
         sandbox->settled_pid = activity_newest_pid(sandbox->runner.proc);
     flush(sandbox);
+}
+
+/* A server that is never quiet must not cost the whole bound on each of a hundred calls. */
+static struct patience shortened(const struct sandbox *sandbox, struct patience patience)
+{
+    patience.bound_ms = LEAST_BOUND_MS + (patience.bound_ms >> sandbox->restless_count);
+    return patience;
+}
+
+void sandbox_settle(struct sandbox *sandbox, bool idle)
+{
+    struct patience patience =
+        idle ? while_idle : shortened(sandbox, sandbox->plan.log->call ? after_call : after_start);
+    settle(sandbox, &patience);
+}
+
+void sandbox_settle_briefly(struct sandbox *sandbox)
+{
+    struct patience patience = shortened(sandbox, after_call);
+
+    if (sandbox->restless_count == MOST_HALVINGS)
+        patience.horizon_ms = 0;
+    settle(sandbox, &patience);
 }
 
 void sandbox_stop(struct sandbox *sandbox, bool gently)

@@ -50,6 +50,9 @@ int sandbox_wait(struct sandbox *sandbox, int64_t deadline);
 /* Runs the loop until the job is quiet, within a bound; when `idle`, it waits for slower timers. */
 void sandbox_settle(struct sandbox *sandbox, bool idle);
 
+/* The same after a call, but ignoring timers once the server has shown that they never rest. */
+void sandbox_settle_briefly(struct sandbox *sandbox);
+
 /* Ends every process of the launch; if `gently`, after the chance to end by itself and on SIGTERM.
  */
 void sandbox_stop(struct sandbox *sandbox, bool gently);

@@ -73,7 +73,10 @@ static void settle_server(void *context, enum probe_settle how)
 
     if (how == SETTLE_IDLE && speed > 1)
         (void)sandbox_wait(passes->worker->sandbox, clock_ms() + OWN_IDLE_MS / speed);
-    sandbox_settle(passes->worker->sandbox, how == SETTLE_IDLE && speed <= 1);
+    if (how == SETTLE_PAYLOAD)
+        sandbox_settle_briefly(passes->worker->sandbox);
+    else
+        sandbox_settle(passes->worker->sandbox, how == SETTLE_IDLE && speed <= 1);
 }
 
 static bool link_bait(void *context, bool present)

@@ -10,6 +10,19 @@ static struct reach *named(struct reaches *reaches, const char *name)
     return entry->value;
 }
 
+/* Runtimes read these whatever the arguments are. */
+static bool is_system_file(struct slice quoted)
+{
+    static const char *const folders[] = { "\"/etc/",        "\"/proc/",       "\"/sys/",
+                                           "\"/dev/",        "\"/usr/",        "\"/lib/",
+                                           "/node_modules/", "/site-packages/" };
+
+    for (size_t i = 0; i < ARRAY_LEN(folders); i++)
+        if (slice_contains(quoted, folders[i]))
+            return true;
+    return false;
+}
+
 static void read_event(struct reaches *reaches, struct slice line)
 {
     struct slice type, field;
@@ -23,7 +36,8 @@ static void read_event(struct reaches *reaches, struct slice line)
         reaches->calling = named(reaches, json_string(name));
     } else if (reaches->calling) {
         reaches->calling->programs |= slice_is(type, "\"exec\"");
-        reaches->calling->files |= slice_is(type, "\"open\"") || slice_is(type, "\"change\"");
+        reaches->calling->files |= (slice_is(type, "\"open\"") || slice_is(type, "\"change\"")) &&
+                                   json_source(line, "path", &field) && !is_system_file(field);
         reaches->calling->decoys += slice_is(type, "\"witness\"");
     }
 }
