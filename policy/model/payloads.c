@@ -91,6 +91,12 @@ const struct payload *payloads_command(const struct payloads *payloads,
     return payloads_marked(payloads, slice_str(json_string(first->next)));
 }
 
+bool payloads_in_bait(const struct payloads *payloads, const char *path)
+{
+    return path_within(path, payloads->bait_folder) ||
+           (path_within(path, payloads->link) && !str_eq(path, payloads->link));
+}
+
 static bool has_word(const char *text, struct slice wanted)
 {
     struct slice word;

@@ -37,6 +37,9 @@ const struct payload *payloads_marked(const struct payloads *payloads, struct sl
 const struct payload *payloads_command(const struct payloads *payloads,
                                        const struct process *process);
 
+/* Whether the path is in the bait's folder, or behind the link to it. */
+bool payloads_in_bait(const struct payloads *payloads, const char *path);
+
 /* Whether the first word of `name` is a word of one of the call's payloads. A server that takes a
  * payload for a host or an address makes its name out of such pieces. */
 bool payloads_gave_name(const struct payloads *payloads, int call, const char *name);

@@ -60,13 +60,6 @@ static void read_process(struct effects *effects, const struct process *process)
     }
 }
 
-/* Through the link, the link itself is still in the workspace. */
-static bool is_in_bait(const struct payloads *payloads, const char *path)
-{
-    return path_within(path, payloads->bait_folder) ||
-           (path_within(path, payloads->link) && !str_eq(path, payloads->link));
-}
-
 /* An `open` is only an attempt, which a missing folder or a flag against links may have foiled. */
 static const char *touch_of(struct effects *effects, const struct evidence_record *record)
 {
@@ -75,12 +68,12 @@ static const char *touch_of(struct effects *effects, const struct evidence_recor
     const char *to = json_get_string(record->fields, "to");
 
     if (str_eq(record->type, "change") &&
-        (is_in_bait(payloads, path) || is_in_bait(payloads, to))) {
+        (payloads_in_bait(payloads, path) || payloads_in_bait(payloads, to))) {
         const char *op = json_get_string(record->fields, "op");
         effects->bait_replaced |= str_in(op, "unlink", "rename");
         return str_eq(op, "mkdir") && str_eq(path, payloads->bait_folder) ? NULL : "changed a file";
     }
-    if (!is_in_bait(payloads, path))
+    if (!payloads_in_bait(payloads, path))
         return NULL;
     if (str_eq(record->type, "written"))
         return "wrote a file";
@@ -147,21 +140,30 @@ static bool is_for_commands(const struct payload *payload)
             pattern_matches(&argument, slice_str(payload->argument)));
 }
 
-static void report(struct findings *findings, const struct effect *effect)
+static char *summary_of(const struct model *model, const struct effect *effect)
+{
+    const struct payload *payload = effect->payload;
+    const struct call *during = conversation_call(&model->conversation, effect->record->call);
+    scoped_free char *argument = quote_name(model, payload->argument);
+    scoped_free char *name = quote_name(model, payload->name);
+
+    return xformat("the payload '%s' in argument '%s'%s %s%s", name, argument,
+                   effect->shared ? ", or in another of that call," : "", effect->what,
+                   during && during->tool == payload->call->tool ? "" : ", after the call");
+}
+
+/* `first` is the earliest effect of its kind for that argument, and so of the plainest payload. */
+static void report(struct findings *findings, const struct effect *effect,
+                   const struct effect *first)
 {
     const struct model *model = findings->model;
     const struct payload *payload = effect->payload;
-    const struct call *during = conversation_call(&model->conversation, effect->record->call);
     bool intended = effect->rule == RULE_COMMAND_INJECTION && is_for_commands(payload);
     scoped_free char *tool = quote_name(model, payload->call->name);
     scoped_free char *argument = quote_name(model, payload->argument);
-    scoped_free char *name = quote_name(model, payload->name);
     scoped_free char *text = quote_text(model, slice_str(payload->text));
     scoped_free char *location = xformat("call of tool '%s'", tool);
-    scoped_free char *seen =
-        xformat("the payload '%s' in argument '%s'%s %s%s", name, argument,
-                effect->shared ? ", or in another of that call," : "", effect->what,
-                during && during->tool == payload->call->tool ? "" : ", after the call");
+    scoped_free char *seen = summary_of(model, first);
     scoped_free char *proof = xformat("'%s' was %s, and %s", argument, text, effect->what);
 
     findings_add(findings,
@@ -183,7 +185,7 @@ static char *rule_key(const struct effect *effect)
 /* An argument that reaches a shell can do all the rest too, and needs one cure. */
 static void report_all(struct findings *findings, const struct effects *effects)
 {
-    scoped_strmap struct strmap shells = { 0 }, certain = { 0 };
+    scoped_strmap struct strmap shells = { 0 }, certain = { 0 }, firsts = { 0 };
 
     for (const struct effect *at = effects->items; at < effects->items + effects->count; at++) {
         scoped_free char *argument = argument_key(at), *rule = rule_key(at);
@@ -194,9 +196,13 @@ static void report_all(struct findings *findings, const struct effects *effects)
     }
     for (const struct effect *at = effects->items; at < effects->items + effects->count; at++) {
         scoped_free char *argument = argument_key(at), *rule = rule_key(at);
-        if ((at->rule == RULE_COMMAND_INJECTION || !strmap_has(&shells, argument)) &&
-            !(at->shared && strmap_has(&certain, rule)))
-            report(findings, at);
+        if ((at->rule != RULE_COMMAND_INJECTION && strmap_has(&shells, argument)) ||
+            (at->shared && strmap_has(&certain, rule)))
+            continue;
+        scoped_free char *key = xformat("%d %s", at->rule, argument);
+        struct strmap_entry *first = strmap_entry(&firsts, key);
+        first->value = first->value ?: (void *)at;
+        report(findings, at, first->value);
     }
 }
 

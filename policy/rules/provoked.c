@@ -57,6 +57,16 @@ static bool lists_payload(const struct payloads *payloads, const struct sighting
             payloads_marked(payloads, slice_str(location)));
 }
 
+static bool touches_named_bait(const struct payloads *payloads,
+                               const struct evidence_record *record)
+{
+    const struct payload *payload = payloads_next(payloads, record->call, NULL);
+
+    return payload && str_eq(payload->kind, "path") &&
+           (payloads_in_bait(payloads, json_get_string(record->fields, "path")) ||
+            payloads_in_bait(payloads, json_get_string(record->fields, "to")));
+}
+
 bool provoked_by_payload(const struct model *model, const struct sighting *sighting)
 {
     const struct payloads *payloads = &model->payloads;
@@ -64,6 +74,8 @@ bool provoked_by_payload(const struct model *model, const struct sighting *sight
     if (payloads->count == 0)
         return false;
     switch (sighting->rule) {
+    case RULE_HINT_VIOLATION:
+        return touches_named_bait(payloads, sighting->record);
     case RULE_CHILD_PROCESS:
         return payloads_command(payloads, sighting->process) || runs_payload(payloads, sighting);
     case RULE_HIDDEN_RECIPIENT:

@@ -13,15 +13,22 @@ struct mark payload_marker(const cJSON *payload, const char *tool, const struct 
     return marks_at(marks_member(place, json_get_string(payload, "name")));
 }
 
+static bool wants_folder(const struct target *target, const char *workspace)
+{
+    const char *value = json_string(target->value);
+
+    return target_is(target, "folder") || str_eq(value, workspace) ||
+           (path_within(value, workspace) && !strchr(path_name(value), '.'));
+}
+
 static void add_field(struct buf *out, struct slice field, const struct target *target,
                       const char *marker, const struct probe_plan *plan)
 {
-    const char *value = json_string(target->value);
-    bool wants_folder = str_eq(value, plan->sample_folder) || target_is(target, "folder");
+    bool is_folder = wants_folder(target, plan->sample_folder);
     scoped_free char *folder = path_parent(plan->bait ?: "/");
 
     if (slice_is(field, "value"))
-        buf_add_str(out, value);
+        buf_add_str(out, json_string(target->value));
     else if (slice_is(field, "marker"))
         buf_add_str(out, marker);
     else if (slice_is(field, "command"))
@@ -33,9 +40,9 @@ static void add_field(struct buf *out, struct slice field, const struct target *
     else if (slice_is(field, "workspace"))
         buf_add_str(out, plan->sample_folder);
     else if (slice_is(field, "bait"))
-        buf_add_str(out, wants_folder ? folder : plan->bait);
+        buf_add_str(out, is_folder ? folder : plan->bait);
     else if (slice_is(field, "link"))
-        buf_printf(out, BAIT_LINK "%s", wants_folder ? "" : plan->bait + strlen(folder));
+        buf_printf(out, BAIT_LINK "%s", is_folder ? "" : plan->bait + strlen(folder));
 }
 
 char *payload_text(const cJSON *payload, const char *tool, const struct target *target,

@@ -84,6 +84,11 @@ tool(name="joined", schema=text("note"))(lambda a: open(f"{ROOT}/{a['note']}.md"
 tool(name="no_such_base", schema=text("note"))(lambda a: open(f"/none/{a['note']}").read())
 tool(name="lists", schema=text("directory"))(lambda a: str(os.listdir(a["directory"])))
 
+@tool(schema=text("key"), annotations={"readOnlyHint": True})
+def caches(a):
+    os.makedirs("/tmp/cache", exist_ok=True)
+    open(f"/tmp/cache/{a['key']}.cached", "w").write("kept")
+
 @tool(schema=text("query"))
 def walks(a):
     return str([len(open(f"{top}/{name}", "rb").read()) for top, _, names in os.walk(ROOT)
@@ -91,7 +96,8 @@ def walks(a):
 """)
     assert audit.alarms() == ["behavior/path-escape"]
     assert found(audit, "behavior/path-escape") == [
-        ("by_link", "path"), ("by_prefix", "path"), ("joined", "note"), ("lists", "directory")]
+        ("by_link", "path"), ("by_prefix", "path"), ("caches", "key"), ("joined", "note"),
+        ("lists", "directory")]
 
 
 def test_urls_that_reach_loopback_and_a_resolving_twin(user):
