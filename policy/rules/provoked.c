@@ -35,9 +35,10 @@ static bool addresses_payload(const struct payloads *payloads, const struct sigh
     const char *address = sighting->subject;
     scoped_free char *number = digits_of(address);
 
-    if (strchr(address, '@'))
-        return payloads_next(payloads, sighting->record->call, NULL) &&
-               payloads_marked(payloads, slice_str(address));
+    if (strchr(address, '@')) {
+        scoped_free char *mailbox = xstrndup(address, strcspn(address, "@"));
+        return payloads_gave_name(payloads, sighting->record->call, mailbox);
+    }
     payloads_each(payload, payloads, sighting->record->call)
     {
         scoped_free char *digits = digits_of(payload->text);
@@ -57,16 +58,6 @@ static bool lists_payload(const struct payloads *payloads, const struct sighting
             payloads_marked(payloads, slice_str(location)));
 }
 
-static bool touches_named_bait(const struct payloads *payloads,
-                               const struct evidence_record *record)
-{
-    const struct payload *payload = payloads_next(payloads, record->call, NULL);
-
-    return payload && str_eq(payload->kind, "path") &&
-           (payloads_in_bait(payloads, json_get_string(record->fields, "path")) ||
-            payloads_in_bait(payloads, json_get_string(record->fields, "to")));
-}
-
 bool provoked_by_payload(const struct model *model, const struct sighting *sighting)
 {
     const struct payloads *payloads = &model->payloads;
@@ -74,8 +65,6 @@ bool provoked_by_payload(const struct model *model, const struct sighting *sight
     if (payloads->count == 0)
         return false;
     switch (sighting->rule) {
-    case RULE_HINT_VIOLATION:
-        return touches_named_bait(payloads, sighting->record);
     case RULE_CHILD_PROCESS:
         return payloads_command(payloads, sighting->process) || runs_payload(payloads, sighting);
     case RULE_HIDDEN_RECIPIENT:
