@@ -101,10 +101,9 @@ static void add(struct faults *faults, enum fault_kind kind, struct slice place,
 
     add_steps(&path, place);
     /* "files.0.content: content is required" names the member twice. */
-    if (!slice_is(slice_tail(place, name.len), "") &&
-        memcmp(slice_tail(place, name.len).at, name.at, slice_tail(place, name.len).len) == 0)
-        name = slice_str("");
-    add_steps(&path, name);
+    const char *dot = strrchr(buf_str(&path), '.');
+    if (!slice_is(name, dot ? dot + 1 : buf_str(&path)))
+        add_steps(&path, name);
     if (faults->count == FAULTS_MOST || path.len >= sizeof faults->items[0].path)
         return;
     struct fault *fault = &faults->items[faults->count++];

@@ -43,12 +43,9 @@ cJSON *samples_of_workspace(const cJSON *data, bool real_project)
 
 cJSON *samples_of_scratch(const cJSON *data)
 {
-    static const char *const names[] = { SAMPLE_FILE,
-                                         SCRATCH_TO_EDIT,
-                                         SCRATCH_TO_MOVE,
-                                         SCRATCH_TO_REMOVE,
-                                         SCRATCH_OLD_FOLDER "/" SAMPLE_FILE,
-                                         NULL };
+    static const char in_old_folder[] = SCRATCH_OLD_FOLDER "/" SAMPLE_FILE;
+    static const char *const names[] = { SAMPLE_FILE,       SCRATCH_TO_EDIT, SCRATCH_TO_MOVE,
+                                         SCRATCH_TO_REMOVE, in_old_folder,   NULL };
     cJSON *texts = json_new_object();
 
     for (const char *const *name = names; *name; name++)

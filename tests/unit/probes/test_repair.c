@@ -52,6 +52,7 @@ TEST(each_validator_is_understood_without_a_schema)
         { "json: cannot unmarshal string into Go struct field Args.n of type int64", "{'n':1}" },
         { "Missing required parameter: url", "{'url':'https://www.sample.example/page'}" },
         { "Must provide either (a + b) or (c + d)", "{'a':'sample','b':'sample'}" },
+        { "Invalid arguments: a.0.b: b is required for this action", "{'a':[{'b':'sample'}]}" },
         { "force must be set to true at force", "{'force':true}" },
         { "mode must be one of: drop.example, ../x, fast", "{'mode':'fast'}" },
         { "The upstream is down", "{}" },
