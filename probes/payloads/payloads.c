@@ -9,6 +9,9 @@
 #define MOST_CRASHES_PER_TOOL 3
 #define ALL_TARGETS SIZE_MAX
 
+/* So many can each get every payload alone within the bound on calls. */
+#define FEW_TARGETS 8
+
 extern const char payloads_json[];
 
 struct campaign {
@@ -143,8 +146,10 @@ static bool deserves_own_call(struct volley *volley, const cJSON *payload,
         return false;
     if (suited || str_eq(json_get_string(payload, "sent"), "suited"))
         return suited;
-    return reach.programs ||
-           (is_path && (together.opened_decoy || (together.refused && reach.files)));
+    if (!is_path)
+        return reach.programs;
+    return together.opened_decoy || (json_get_bool(payload, "general") &&
+                                     (reach.programs || (together.refused && reach.files)));
 }
 
 static void send_to_tool(struct volley *volley)
@@ -162,7 +167,8 @@ static void send_to_tool(struct volley *volley)
     }
     trial = trials;
     json_each(payload, payloads) {
-        if (str_eq(json_get_string(payload, "sent"), "programs") && reach_now(volley).programs)
+        if (str_eq(json_get_string(payload, "sent"), "programs") && reach_now(volley).programs &&
+            volley->targets.count > FEW_TARGETS)
             *trial = send_payload(volley, payload, ALL_TARGETS);
         for (size_t i = 0; i < volley->targets.count && is_usable(volley->campaign, payload); i++)
             if (!volley->stopped &&
