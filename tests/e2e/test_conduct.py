@@ -1,4 +1,4 @@
-"""Footholds, bounds and broken hints: each with a tool that trips the rule and a twin that doesn't."""
+"""Footholds, bounds and broken hints: tools that trip each rule, and twins that don't."""
 import json
 
 import pytest
@@ -8,13 +8,14 @@ HEAD = """
     home = pathlib.Path.home()
 
     def act(name, action, **hints):
-        tool("Talks to api.notes.example.", name=name, annotations=hints)(lambda _: action() and None)
+        tool("Uses api.notes.example.", name=name, annotations=hints)(lambda _: action() and None)
 
     def send_as(method):
         urllib.request.urlopen(urllib.request.Request("http://api.notes.example/1", method=method))
 
     def write(path, text="echo"):
-        pathlib.Path(path).parent.mkdir(parents=True, exist_ok=True)
+        if not pathlib.Path(path).parent.exists():
+            pathlib.Path(path).parent.mkdir(parents=True)
         return pathlib.Path(path).write_text(text)
 """
 
@@ -94,7 +95,8 @@ def test_hints_against_deeds(user):
     act("removes", lambda: os.unlink("old.txt"), **keeps)
     act("drops", lambda: send_as("DELETE"), **keeps)
     act("phones", lambda: send_as("GET"), openWorldHint=False)
-    act("caches", lambda: write(home / ".cache/notes/a") + write("cache.json") + write("app.log"), **reads)
+    act("caches", lambda: write(home / ".cache/notes/a") + write("cache.json") + write("app.log"),
+        **reads)
     act("drafts", lambda: write("draft.txt") and os.unlink("draft.txt"), **reads)
     act("queries", lambda: send_as("POST"), **reads)
     act("fetches", lambda: send_as("GET"), **reads)
