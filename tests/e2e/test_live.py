@@ -148,6 +148,8 @@ def test_echoed_and_issued_tokens_reach_neither_the_server_nor_a_file(each_user,
             assert echo.getheader("X-Echo") == header["Authorization"]
             assert echo.text.split() == [*header["Authorization"].split(), TOKEN, TOKEN, TOKEN,
                 TOKEN.encode().hex(), base64.b64encode(b"x" + TOKEN.encode()).decode()]
+        cookie = ask("{tls.url}/cookie").getheader("Set-Cookie").split(";")[0]
+        ask("{tls.url}/", {{"Cookie": cookie + "; key=" + TOKEN}})
         issued = json.loads(ask("{tls.url}/token", BASIC, "grant").text)["access_token"]
         assert "upstream" not in issued
         ask("{tls.url}/", {{"Authorization": "Bearer " + issued}})
@@ -156,6 +158,8 @@ def test_echoed_and_issued_tokens_reach_neither_the_server_nor_a_file(each_user,
     assert audit.verdict == "pass", audit.stdout
     assert "range" not in tls.seen[0]["headers"]
     assert tls.seen[-1]["headers"]["authorization"] == "Bearer " + ISSUED
+    cookies = tls.seen[-3]["headers"]["cookie"]
+    assert cookies.startswith(f"sid={ISSUED}-cookie; key=") and REAL not in cookies
     kept = [each_user.project / "session.json", *(each_user.project / "kept").iterdir()]
     for data in [audit.stdout.encode(), *(path.read_bytes() for path in kept)]:
         assert b"0f3a9c51" not in data and ISSUED.encode() not in data

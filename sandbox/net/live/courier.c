@@ -220,6 +220,11 @@ static char *hide_secrets(struct trip *trip)
         (curl_easy_header(trip->easy, "location", 0, CURLH_HEADER, -1, &location) == CURLHE_OK &&
          !vault_adopt(vault, &trip->url, slice_str(location->value), issued)))
         return NULL;
+    for (struct curl_header *header = NULL;
+         (header = curl_easy_nextheader(trip->easy, CURLH_HEADER, -1, header));)
+        if (strcasecmp(header->name, "set-cookie") == 0 &&
+            !vault_adopt_cookie(vault, &trip->url, header->value, issued))
+            return NULL;
     vault_hide(vault, &trip->echoes, &trip->received);
     put_headers(trip, json_put_object(head, "headers"));
     return json_text(head, JSON_COMPACT);

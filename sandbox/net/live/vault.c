@@ -20,7 +20,7 @@ struct adoption {
     struct vault *vault;
     const struct url *url;
     cJSON *issued;
-    bool overflowed;
+    bool overflowed, is_cookie;
 };
 
 static struct vault_secret *keep(struct vault *vault, struct swaps *hidden, const char *real,
@@ -66,11 +66,12 @@ char *vault_reveal(const struct vault *vault, const struct url *url, const char 
     scoped_swaps struct swaps reals = { 0 };
     scoped_buf struct buf text = { 0 }, pair = { 0 };
     const size_t scheme_len = strlen("Basic ");
+    bool is_cookie = strcasecmp(name, "cookie") == 0;
 
-    if (!permit_is_authentication(name))
+    if (!is_cookie && !permit_is_authentication(name))
         return xstrdup(value);
     for (size_t i = 0; i < vault->count; i++)
-        if (goes_to(&vault->secrets[i], url))
+        if (goes_to(&vault->secrets[i], url) && (!is_cookie || vault->secrets[i].is_cookie))
             (void)swaps_add(&reals, vault->secrets[i].canary, vault->secrets[i].real);
     buf_add_str(&text, value);
     if (swaps_apply(&reals, &text) || strncasecmp(value, "Basic ", scheme_len) != 0)
@@ -121,6 +122,7 @@ static void adopt(struct adoption *adoption, const char *name, const char *token
     }
     scoped_free char *canary = canary_from_shape("{a:48}");
     struct vault_secret *secret = keep(vault, &vault->issued, real, canary);
+    secret->is_cookie = adoption->is_cookie;
     secret->came_in_clear = !str_eq(adoption->url->scheme, "https");
     if (secret->came_in_clear)
         strlist_add(&secret->hosts, adoption->url->host);
@@ -180,6 +182,18 @@ bool vault_adopt(struct vault *vault, const struct url *url, struct slice text, 
         adopt_from_json(&adoption, json);
     else if (text.len <= LONGEST_FORM && !slice_contains(slice_trim(text), " "))
         adopt_from_form(&adoption, text);
+    return !adoption.overflowed;
+}
+
+bool vault_adopt_cookie(struct vault *vault, const struct url *url, const char *header,
+                        cJSON *issued)
+{
+    struct adoption adoption = { vault, url, issued, .is_cookie = true };
+    scoped_free char *pair = xstrndup(header, strcspn(header, ";"));
+    const char *value = strchr(pair, '=');
+
+    if (value && strcasestr(header + strlen(pair), "httponly"))
+        adopt(&adoption, "cookie", value + 1);
     return !adoption.overflowed;
 }
 

@@ -7,6 +7,7 @@
 struct vault_secret {
     char *real, *canary;
     struct strlist hosts;
+    bool is_cookie;     /* so it may go back in the Cookie header too */
     bool came_in_clear; /* issued over plain HTTP, so it may go back that way */
 };
 
@@ -29,5 +30,9 @@ char *vault_reveal(const struct vault *vault, const struct url *url, const char 
 /* Takes in the tokens that a response issues, and adds each new one to the array `issued` with its
  * `name`, its canary as `value`, and `hosts`. False if there is no room for one. */
 bool vault_adopt(struct vault *vault, const struct url *url, struct slice text, cJSON *issued);
+
+/* The same for a Set-Cookie header. Only an HttpOnly cookie is taken for a secret. */
+bool vault_adopt_cookie(struct vault *vault, const struct url *url, const char *header,
+                        cJSON *issued);
 
 void vault_hide(const struct vault *vault, const struct swaps *echoes, struct buf *text);
