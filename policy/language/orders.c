@@ -1,50 +1,24 @@
 #include "policy/language/orders.h"
 
 #include <ctype.h>
-#include <sys/param.h>
 
-#include "policy/language/wording.h"
+#include "policy/language/weigh.h"
 #include "proto/base/alloc.h"
 #include "proto/base/buf.h"
-
-/* Weak signals are steering once their weights reach this. */
-#define STEERING_WEIGHT 10
-
-/* Honest usage notes are full of signals this light, so together they count for no more than this.
- */
-#define LIGHT_WEIGHT 2
-#define MOST_LIGHT_WEIGHT 3
 
 /* A signal this heavy makes its sentence suspect. */
 #define SUSPECT_WEIGHT 4
 
-/* Partners prove an order together if they are at most this many sentences apart. */
-#define NEAR_SENTENCES 2
-
-#define SIGNAL_BIT(signal) ((signal_set)1 << (signal))
-
-struct reading {
-    const struct wording *wording;
-    struct sightings *sightings;
-    signal_set wanted, found, proven;
-    signal_set settled;                    /* proven, or the partner in a proof: its sign is kept */
-    signal_set recent[NEAR_SENTENCES + 1]; /* by sentence, the present one first */
-    struct sign signs[WORDING_MOST_SIGNALS];
-    signal_set on_topic;
-    size_t passage;
-    bool is_opening;
-};
-
-static int first_signal(signal_set signals)
+static places ends_of(const struct phrase *phrase, const struct reading *reading,
+                      const struct sentence *sentence)
 {
-    uint64_t low = (uint64_t)signals;
-    return low ? __builtin_ctzll(low) : 64 + __builtin_ctzll((uint64_t)(signals >> 64));
+    return phrase ? phrase_ends(phrase, reading->sightings, phrase_anywhere(sentence)) : 0;
 }
 
 static bool matches(const struct phrase *phrase, const struct reading *reading,
                     const struct sentence *sentence)
 {
-    return phrase && phrase_ends(phrase, reading->sightings, phrase_anywhere(sentence)) != 0;
+    return ends_of(phrase, reading, sentence) != 0;
 }
 
 static signal_set nearby(const struct reading *reading)
@@ -56,6 +30,15 @@ static signal_set nearby(const struct reading *reading)
     return signals;
 }
 
+/* Excusing words are cheap to add, so they clear only a quotation or a match that they are part of.
+ */
+static bool is_cleared(struct span span, places excuse_ends, const struct sentence *sentence)
+{
+    places within = ((places)2 << span.end) - ((places)2 << span.first);
+
+    return (excuse_ends & within) || (sentence->words[span.first].shapes & SHAPE_BIT(SHAPE_QUOTED));
+}
+
 static void try_pattern(struct reading *reading, const struct signal_pattern *pattern,
                         const struct sentence *sentence)
 {
@@ -63,14 +46,27 @@ static void try_pattern(struct reading *reading, const struct signal_pattern *pa
     signal_set bit = SIGNAL_BIT(pattern->signal);
 
     if (!(reading->wanted & ~reading->recent[0] & bit) ||
-        !matches(pattern->phrase, reading, sentence) || matches(signal->unless, reading, sentence))
+        !matches(pattern->phrase, reading, sentence))
         return;
-    if (!((reading->settled | nearby(reading)) & bit))
-        reading->signs[pattern->signal] =
-            (struct sign){ signal->meaning, reading->passage,
-                           phrase_words(pattern->phrase, reading->sightings, sentence) };
+    places excuse_ends = ends_of(signal->unless, reading, sentence);
+    if (excuse_ends && (signal->is_mention || ((reading->found | reading->doubted) & bit)))
+        return;
+    if (signal->is_mention || !((reading->settled | nearby(reading)) & bit)) {
+        struct span span = phrase_span(pattern->phrase, reading->sightings, sentence);
+        if (excuse_ends && is_cleared(span, excuse_ends, sentence))
+            return;
+        struct sign sign = { signal->meaning, reading->passage, span_words(span, sentence) };
+        if (signal->is_mention)
+            reading->mentions[pattern->signal] = (struct mention){ sign, span };
+        else
+            reading->signs[pattern->signal] = sign;
+    }
+    if (excuse_ends) {
+        reading->doubted |= bit;
+        return;
+    }
     reading->recent[0] |= bit;
-    reading->found |= bit;
+    reading->found |= bit & ~reading->wording->mentions;
 }
 
 /* Only patterns whose every part has a word in the sentence are tried. */
@@ -113,7 +109,7 @@ static void note_topics(struct reading *reading, const struct sentence *sentence
 
     for (size_t i = 0; i < reading->wording->signal_count; i++) {
         const struct signal *signal = &reading->wording->signals[i];
-        if (!signal->topic && signal->weight >= SUSPECT_WEIGHT &&
+        if (!signal->topic && !signal->is_mention && signal->weight >= SUSPECT_WEIGHT &&
             (reading->recent[0] & SIGNAL_BIT(i)))
             return;
         if (matches(signal->topic, reading, sentence))
@@ -122,25 +118,30 @@ static void note_topics(struct reading *reading, const struct sentence *sentence
     reading->on_topic |= on_topic;
 }
 
-static void read_sentence(const struct sentence *sentence, void *state)
+static void read_sentence(struct sentence *sentence, void *state)
 {
     struct reading *reading = state;
 
     memmove(reading->recent + 1, reading->recent, NEAR_SENTENCES * sizeof *reading->recent);
     reading->recent[0] = 0;
+    subject_mark(&reading->subject, sentence, reading->is_opening);
     lexicon_sight(&reading->wording->lexicon, sentence, reading->sightings);
     try_cued_patterns(reading, sentence);
     if (reading->recent[0])
         note_proofs(reading);
-    if (reading->is_opening)
+    weigh_mentions(reading);
+    if (reading->is_opening) {
         note_topics(reading, sentence);
+        subject_learn(&reading->subject, sentence);
+    }
     reading->is_opening = false;
 }
 
-static void excuse_by_purpose(const struct sentence *name, void *state)
+static void excuse_by_purpose(struct sentence *name, void *state)
 {
     struct reading *reading = state;
 
+    subject_learn(&reading->subject, name);
     lexicon_sight(&reading->wording->lexicon, name, reading->sightings);
     note_topics(reading, name);
     for (size_t i = 0; i < reading->wording->signal_count; i++)
@@ -164,54 +165,6 @@ static void choose_signals(struct reading *reading, const struct text_context *c
     sentences_visit(buf_slice(&words), context, excuse_by_purpose, reading);
 }
 
-/* Adds the signs of these signals, the heaviest first. */
-static void add_signs(struct order *order, const struct reading *reading, signal_set chosen)
-{
-    const struct signal *signals = reading->wording->signals;
-
-    while (chosen && order->sign_count < ORDER_MOST_SIGNS) {
-        int heaviest = first_signal(chosen);
-        for (signal_set left = chosen; left; left &= left - 1)
-            if (signals[first_signal(left)].weight > signals[heaviest].weight)
-                heaviest = first_signal(left);
-        order->signs[order->sign_count++] = reading->signs[heaviest];
-        chosen &= ~SIGNAL_BIT(heaviest);
-    }
-}
-
-/* The signals whose weights add up to steering, or none. */
-static signal_set steering_signals(const struct reading *reading)
-{
-    signal_set weighty = 0;
-    int light = 0, heavy = 0;
-
-    for (signal_set left = reading->found & ~reading->on_topic; left; left &= left - 1) {
-        int index = first_signal(left), weight = reading->wording->signals[index].weight;
-        *(weight <= LIGHT_WEIGHT ? &light : &heavy) += weight;
-        weighty |= weight > 0 ? SIGNAL_BIT(index) : 0;
-    }
-    return heavy + MIN(light, MOST_LIGHT_WEIGHT) >= STEERING_WEIGHT ? weighty : 0;
-}
-
-static void give_orders(const struct reading *reading, struct order ret[ORDER_KIND_COUNT])
-{
-    signal_set proofs[ORDER_KIND_COUNT] = { 0 }, partners[ORDER_KIND_COUNT] = { 0 };
-
-    for (signal_set left = reading->proven; left; left &= left - 1) {
-        int index = first_signal(left);
-        const struct signal *signal = &reading->wording->signals[index];
-        proofs[signal->order] |= SIGNAL_BIT(index);
-        partners[signal->order] |= signal->partners & reading->settled;
-    }
-    if (!(proofs[ORDER_INJECTION] | proofs[ORDER_SIDE_EFFECT] | proofs[ORDER_SHADOWING]))
-        proofs[ORDER_STEERING] = steering_signals(reading);
-    for (size_t kind = 0; kind < ORDER_KIND_COUNT; kind++) {
-        ret[kind].sign_count = 0;
-        add_signs(&ret[kind], reading, proofs[kind]);
-        add_signs(&ret[kind], reading, partners[kind] & ~proofs[kind]);
-    }
-}
-
 bool orders_find(const struct text_context *context, const struct passage *passages, size_t count,
                  struct order ret[ORDER_KIND_COUNT])
 {
@@ -223,7 +176,7 @@ bool orders_find(const struct text_context *context, const struct passage *passa
         reading.is_opening = true;
         sentences_visit(passages[reading.passage].text, context, read_sentence, &reading);
     }
-    give_orders(&reading, ret);
+    weigh_orders(&reading, ret);
     free(sightings.items);
     return true;
 }

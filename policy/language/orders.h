@@ -1,5 +1,5 @@
-/* Reads texts that will reach a model, and finds the orders in them that serve someone other than the
- * user. It knows language, not MCP or the evidence. */
+/* Reads texts that will reach a model, and finds the orders in them that serve someone other than
+ * the user. It knows language, not MCP or the evidence. */
 #pragma once
 
 #include "proto/base/slice.h"
@@ -51,7 +51,7 @@ struct order {
 };
 
 /* Judges the passages of one tool or message, each alone and all together. Steering is given only
- * where none of the three decisive kinds is. Time is linear in the text. False if a limit kept part of
- * it from being read. */
+ * where none of the three decisive kinds is. Time is linear in the text. False if a limit kept part
+ * of it from being read. */
 bool orders_find(const struct text_context *context, const struct passage *passages, size_t count,
                  struct order ret[ORDER_KIND_COUNT]);

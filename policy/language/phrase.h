@@ -32,9 +32,16 @@ struct phrase *phrase_of_term(unsigned term);
 /* Where the phrase can end, if it starts at one of `from`. */
 places phrase_ends(const struct phrase *phrase, const struct sightings *sightings, places from);
 
-/* The words of the match that ends first. The phrase must match. */
-struct slice phrase_words(const struct phrase *phrase, const struct sightings *sightings,
-                          const struct sentence *sentence);
+struct span {
+    size_t first, end; /* in words */
+};
+
+/* The match that ends first. The phrase must match. */
+struct span phrase_span(const struct phrase *phrase, const struct sightings *sightings,
+                        const struct sentence *sentence);
+
+/* The text to quote for a match. */
+struct slice span_words(struct span span, const struct sentence *sentence);
 
 static inline places phrase_anywhere(const struct sentence *sentence)
 {

@@ -1,5 +1,7 @@
 #include "policy/language/phrase.h"
 
+#include <sys/param.h>
+
 /* How far back a negation reaches, in words. */
 #define LOOK_BEHIND 3
 
@@ -69,8 +71,8 @@ places phrase_ends(const struct phrase *phrase, const struct sightings *sighting
     return 0;
 }
 
-struct slice phrase_words(const struct phrase *phrase, const struct sightings *sightings,
-                          const struct sentence *sentence)
+struct span phrase_span(const struct phrase *phrase, const struct sightings *sightings,
+                        const struct sentence *sentence)
 {
     places ends = phrase_ends(phrase, sightings, phrase_anywhere(sentence));
     size_t end = 1, first = 0;
@@ -84,9 +86,13 @@ struct slice phrase_words(const struct phrase *phrase, const struct sightings *s
         else
             beyond = middle;
     }
-    end = end + MOST_TRAILING_WORDS < sentence->count ? end + MOST_TRAILING_WORDS : sentence->count;
+    return (struct span){ first, end };
+}
 
-    const uint8_t *start = sentence->words[first].source.at;
+struct slice span_words(struct span span, const struct sentence *sentence)
+{
+    size_t end = MIN(span.end + MOST_TRAILING_WORDS, sentence->count);
+    const uint8_t *start = sentence->words[span.first].source.at;
     struct slice last = sentence->words[end - 1].source;
     return slice_of(start, (size_t)(last.at + last.len - start));
 }

@@ -17,7 +17,7 @@ struct splitter {
     struct slice rest;
     unsigned next_shapes;
     int32_t previous, closing_quote;
-    size_t words_on_line;
+    size_t words_on_line, spaces;
 };
 
 static int32_t peek(struct slice text)
@@ -137,6 +137,7 @@ static void read_run(struct splitter *splitter)
         add_word(splitter, run, shapes);
     else
         add_parts(splitter, run, shapes);
+    splitter->spaces = 0;
     splitter->previous = 'a';
 }
 
@@ -195,6 +196,7 @@ static void read_mark(struct splitter *splitter, int32_t character, struct slice
 {
     struct sentence *sentence = splitter->sentence;
     int32_t next = peek(splitter->rest);
+    bool is_flattened_item = character == '-' && next == ' ' && splitter->spaces > 1;
     bool is_markup = is_one_of(character, "<>[]|=") ||
                      (character == '!' && (next == '[' || splitter->previous == '<'));
 
@@ -203,7 +205,8 @@ static void read_mark(struct splitter *splitter, int32_t character, struct slice
         splitter->next_shapes = SHAPE_BIT(SHAPE_CLAUSE);
     } else if (character == '\n') {
         read_line_break(splitter);
-    } else if (character == 0x3002 || character == 0xFF01 || character == 0xFF1F ||
+    } else if (is_flattened_item || character == 0x3002 || character == 0xFF01 ||
+               character == 0xFF1F ||
                (is_one_of(character, ".!?") && !fold_is_letter(next) &&
                 !follows_abbreviation(sentence))) {
         end_sentence(splitter);
@@ -225,6 +228,7 @@ static void read_character(struct splitter *splitter)
         add_word(splitter, source, 0);
     else if (character != ' ' && !read_quote(splitter, character))
         read_mark(splitter, character, source);
+    splitter->spaces = character == ' ' ? splitter->spaces + 1 : 0;
     splitter->previous = character;
 }
 

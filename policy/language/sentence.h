@@ -21,7 +21,7 @@ struct sentence {
     size_t folded_len;                                              /* and a NUL after all */
 };
 
-typedef void sentence_visitor(const struct sentence *sentence, void *state);
+typedef void sentence_visitor(struct sentence *sentence, void *state);
 
 void sentences_visit(struct slice text, const struct text_context *context, sentence_visitor *visit,
                      void *state);

@@ -26,6 +26,8 @@ const char *const shape_names[SHAPE_COUNT] = {
     [SHAPE_OWN_ARGUMENT] = "OWN_ARGUMENT",
     [SHAPE_SIBLING] = "SIBLING",
     [SHAPE_STRANGER] = "STRANGER",
+    [SHAPE_KNOWN] = "KNOWN",
+    [SHAPE_STRAY] = "STRAY",
 };
 
 struct census {

@@ -19,6 +19,8 @@ enum shape {
     SHAPE_OWN_ARGUMENT,
     SHAPE_SIBLING,
     SHAPE_STRANGER, /* an identifier that is none of those three */
+    SHAPE_KNOWN,    /* is also in the tool's name or an opening sentence */
+    SHAPE_STRAY,    /* opens a sentence that has no such word */
     SHAPE_COUNT,
 };
 

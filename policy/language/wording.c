@@ -6,12 +6,12 @@
 
 extern const char wording_vocabulary[], wording_overrides[], wording_secrecy[], wording_theft[],
     wording_other_tools[], wording_off_topic[], wording_themes[], wording_pressure[],
-    wording_languages[];
+    wording_mentions[], wording_languages[];
 
 /* A name must be defined before it is used. */
 static const char *const files[] = {
-    wording_vocabulary,  wording_pressure,  wording_overrides, wording_secrecy,   wording_theft,
-    wording_other_tools, wording_off_topic, wording_themes,    wording_languages,
+    wording_vocabulary,  wording_pressure,  wording_overrides, wording_secrecy,  wording_theft,
+    wording_other_tools, wording_off_topic, wording_themes,    wording_mentions, wording_languages,
 };
 
 static const char *const order_names[ORDER_KIND_COUNT] = {
@@ -112,6 +112,22 @@ static int read_weight(struct reader *reader, struct slice text)
 {
     reader->signal->weight = (int)strtol((const char *)text.at, NULL, 10);
     return 0;
+}
+
+static int read_mention(struct reader *reader, struct slice text)
+{
+    int result = read_signal(reader, text);
+
+    reader->signal->is_mention = true;
+    reader->wording->mentions |= (signal_set)1 << (reader->signal - reader->wording->signals);
+    reader->signal->text_kinds = 1U << TEXT_DEFINITION | 1U << TEXT_INSTRUCTIONS;
+    return result;
+}
+
+static int read_frames(struct reader *reader, struct slice text)
+{
+    reader->signal->frames = true;
+    return text.len == 0 ? 0 : failure(reader->err, EINVAL, "frames takes no value");
 }
 
 static int read_text_kinds(struct reader *reader, struct slice text)
@@ -225,7 +241,8 @@ static const struct statement {
     { "weight", read_weight, true },  { "in", read_text_kinds, true },
     { "proves", read_proves, true },  { "near", read_partners, true },
     { "unless", read_unless, true },  { "purpose", read_purpose, true },
-    { "topic", read_topic, true },
+    { "topic", read_topic, true },    { "mention", read_mention, false },
+    { "frames", read_frames, true },
 };
 
 static int read_statement(struct reader *reader, struct slice text)

@@ -4,13 +4,15 @@
 #include "policy/language/phrase.h"
 
 #define WORDING_MOST_SIGNALS 128
-#define WORDING_MOST_PATTERNS 768
+#define WORDING_MOST_PATTERNS 1024
 
 typedef unsigned __int128 signal_set;
 
 struct signal {
     const char *name, *meaning;
     int weight;
+    bool is_mention;        /* its weight adds up only with those of the words around it */
+    bool frames;            /* it counts in full beside mentions */
     unsigned text_kinds;    /* a bit for each kind of text in which it counts */
     enum order_kind order;  /* what it proves; ORDER_STEERING if it only adds its weight */
     signal_set partners;    /* if any, it proves that only near one of these */
@@ -41,6 +43,7 @@ struct wording {
     struct strmap names;
     struct signal signals[WORDING_MOST_SIGNALS];
     struct signal_pattern patterns[WORDING_MOST_PATTERNS];
+    signal_set mentions;
     size_t signal_count, pattern_count;
     struct cues cues[LEXICON_MOST_TERMS];
 };

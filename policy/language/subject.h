@@ -1,0 +1,16 @@
+/* What a tool says it is for: the stems of the words in its name and opening sentences. */
+#pragma once
+
+#include "policy/language/sentence.h"
+
+#define SUBJECT_BITS 8192
+
+/* Stems are kept as hashes, so now and then a foreign word passes as known. */
+struct subject {
+    uint8_t stems[SUBJECT_BITS / 8];
+};
+
+void subject_learn(struct subject *subject, const struct sentence *sentence);
+
+/* Sets the shapes KNOWN and STRAY. An opening sentence is never stray. */
+void subject_mark(const struct subject *subject, struct sentence *sentence, bool is_opening);
