@@ -37,10 +37,22 @@ static void add_effect(struct effects *effects, struct effect effect)
     *array_push(effects->items, effects->count) = effect;
 }
 
+/* A program can outlast the wait after the call that started it, and act during the next. */
+static int call_behind(const struct model *model, const struct evidence_record *record)
+{
+    const struct process *process = processes_get(&model->processes, record->process);
+    int started = process ? process->exec->call : 0;
+
+    return started == record->call - 1 && payloads_next(&model->payloads, started, NULL)
+               ? started
+               : record->call;
+}
+
 static void add_unmarked(struct effects *effects, enum rule_id rule, const char *kind,
                          const struct evidence_record *record, const char *what)
 {
-    payloads_each(payload, &effects->model->payloads, record->call) if (str_eq(payload->kind, kind))
+    payloads_each(payload, &effects->model->payloads,
+                  call_behind(effects->model, record)) if (str_eq(payload->kind, kind))
         add_effect(effects, (struct effect){ rule, payload, record, NULL, xstrdup(what),
                                              json_count(payload->call->payload) > 1 });
 }
