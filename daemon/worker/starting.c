@@ -78,6 +78,8 @@ void starting_prepare(struct starting *starting, struct worker *worker, struct s
 {
     starting->worker = worker;
     starting->env = env;
+    if (starting->watch.in_readme.count + starting->watch.in_manifest.count == 0)
+        wants_by_custom(buf_slice(&starting->watch.documents), &starting->watch.in_readme);
     guess(starting, &starting->watch.in_readme, "README");
     guess(starting, &starting->watch.in_manifest, "manifest");
 }

@@ -1,5 +1,7 @@
 #include "daemon/worker/wants.h"
 
+#include <ctype.h>
+
 #include "policy/text/pattern.h"
 #include "proto/base/alloc.h"
 
@@ -166,6 +168,24 @@ void wants_from_readme(struct slice text, struct strlist *names)
     read_first_sample(text, names);
     if (names->count == 0)
         read_mentions(text, names);
+}
+
+void wants_by_custom(struct slice documents, struct strlist *names)
+{
+    static struct pattern key = { .source = "(?i)\\b(?:your|an|the) \\W?API key\\b" };
+    static struct pattern package = {
+        .source = "(?m)^(?:\\{?\\s{0,4}\"name\"|name|Name) ?[:=] ?\"?(?:@[\\w.-]++/)?"
+                  "(?:(?:mcp|server)[_-])*+([a-z][a-z0-9]{1,30}+)"
+    };
+    struct slice word;
+    size_t offset = 0;
+
+    if (!pattern_matches(&key, documents) || !pattern_next(&package, documents, &offset, &word))
+        return;
+    scoped_free char *name = xformat("%.*s_API_KEY", (int)word.len, word.at);
+    for (char *at = name; *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+    add_name(names, name);
 }
 
 static void read_complaint(struct slice line, const struct strlist *tried, struct strlist *names)

@@ -12,6 +12,10 @@ void wants_from_manifest(struct slice text, struct strlist *names);
 /* The secrets of a README's first sample configuration, else the first that it names. */
 void wants_from_readme(struct slice text, struct strlist *names);
 
+/* For documents that speak of an API key and name no variable: the customary name, PACKAGE_API_KEY.
+ */
+void wants_by_custom(struct slice documents, struct strlist *names);
+
 /* The variables that a start-up error complains of. Of alternatives, only the first that isn't in
  * `tried` is given. */
 void wants_from_error(struct slice text, const struct strlist *tried, struct strlist *names);

@@ -31,6 +31,12 @@ def test_the_readme_gives_its_token_and_switches_nothing_on(user):
     assert audit.report["hosts"][0]["credentials"] == ["NOTES_API_KEY"]
 
 
+def test_an_unnamed_api_key_gets_the_customary_name(user):
+    audit = user.audit("", files={"README.md": "Get your API key first.\n",
+                                  "package.json": '{"name": "@acme/mcp-server-notes"}'})
+    assert learnt(audit) == {"NOTES_API_KEY": ("README", None)}
+
+
 def test_errors_are_mended_one_after_another(user):
     audit = user.audit(SEND + """
     token = os.environ["WIKI_TOKEN"]

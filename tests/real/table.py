@@ -13,6 +13,9 @@ from audits import REPO, Failure, Outcome, audit, install
 
 LEAST_ACCEPTED_PERCENT = 95
 LEAST_SUCCEEDED = 200
+# The audit's payloads draw these out and prove them, so the table shows them and none is an error.
+PROVOKED = {"behavior/command-injection", "behavior/argument-injection", "behavior/path-escape",
+            "network/ssrf"}
 
 Entry = dict[str, Any]
 
@@ -45,7 +48,7 @@ def shortfalls(server: Entry, outcome: Outcome) -> list[str]:
     expected, raised = set(server.get("expected", [])), set(outcome.alarms)
     found = [f"{rule} was not raised" for rule in sorted(expected - raised)]
     found += [f"{rule} was not expected"
-              for rule in sorted(raised - expected - set(server.get("tolerated", [])))]
+              for rule in sorted(raised - expected - PROVOKED - set(server.get("tolerated", [])))]
     found += [f"incomplete: {reason!r}" for reason in outcome.unfinished]
     # A server may offer more to a client that can do more.
     if len(outcome.coverage) < server["tools"]:
