@@ -39,7 +39,7 @@ bool next_try_stdio(struct next_try *next, struct slice text)
         strlist_add(&next->options, "--env");
         strlist_add_owned(&next->options, xformat("%s=stdio", found));
     } else if ((found = first_match(&word, text))) {
-        strlist_add(&next->arguments, found);
+        strlist_add(&next->arguments, "stdio");
     }
     return found != NULL;
 }
