@@ -40,7 +40,7 @@ static bool wants_new(const struct purpose *purpose, bool folder)
            words_mention(purpose->description, "save");
 }
 
-/* What the tool gets within the scratch folder; NULL if it may have the samples themselves. */
+/* What the tool gets within the scratch folder; NULL if it may have the sample file itself. */
 static char *expendable(const struct purpose *purpose, enum path_kind kind, bool folder)
 {
     if (kind == PATH_DESTINATION || wants_new(purpose, folder))
@@ -55,7 +55,8 @@ static char *expendable(const struct purpose *purpose, enum path_kind kind, bool
         return xstrdup(folder ? SCRATCH_OLD_FOLDER : SCRATCH_TO_MOVE);
     if (!folder && verb_of(purpose->owner).effect == VERB_WRITES)
         return xstrdup(SCRATCH_TO_EDIT);
-    return NULL;
+    /* Walking a real project can outlast the call's timeout, on some runs and not on others. */
+    return folder ? xstrdup("") : NULL;
 }
 
 /* Without samples the paths are ones that don't exist, since on the host "." would be something to
@@ -83,9 +84,9 @@ void paths_add(const struct purpose *purpose, enum path_kind kind, unsigned vari
     else if (spare)
         buf_printf(out, "%s/" SCRATCH_FOLDER "%s%s", samples->folder, *spare ? "/" : "", spare);
     else if (purpose->wishes->relative_paths)
-        buf_add_str(out, folder ? "." : SAMPLE_FILE);
+        buf_add_str(out, SAMPLE_FILE);
     else
-        buf_add_str(out, folder ? samples->folder : samples->file);
+        buf_add_str(out, samples->file);
     if (variant > 0 && (folder || kind == PATH_DESTINATION))
         buf_printf(out, "%ssample%u", folder ? "/" : ".", variant);
 }

@@ -98,7 +98,7 @@ TEST(values_follow_the_name)
 {
     static const char *const cases[][4] = {
         { "read_file", "path", "{}", "'/w/a.txt'" },
-        { "list_directory", "path", "{}", "'/w'" },
+        { "list_directory", "path", "{}", "'/w/sample-project'" },
         { "log", "repoPath", "{}", "'/w/sample-project'" },
         { "edit_file", "path", "{}", "'/w/sample-project/draft.txt'" },
         { "move_file", "source", "{}", "'/w/sample-project/misplaced.txt'" },
