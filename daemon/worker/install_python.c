@@ -25,16 +25,16 @@ enum step {
 static void uv_command(const struct job_install *plan, enum step step, struct strlist *argv)
 {
     install_add_words(argv, plan->installer, "--no-config", "--no-python-downloads", "--quiet",
-                      "--color=never", "--cache-dir", WORK "/uv");
+                      "--color=never", "--cache-dir", (WORK "/uv"));
     if (step == MAKE_VENV) {
-        install_add_words(argv, "venv", "--no-project", "--python", plan->python, VENV);
+        install_add_words(argv, "venv", "--no-project", "--python", plan->python, (VENV));
         return;
     }
     install_add_words(argv, "pip", "install", "--no-build", "--no-sources");
     if (step == DOWNLOAD)
-        install_add_words(argv, "--python", plan->python, "--target", WHEELS);
+        install_add_words(argv, "--python", plan->python, "--target", (WHEELS));
     else
-        install_add_words(argv, "--python", VENV, "--offline");
+        install_add_words(argv, "--python", (VENV), "--offline");
     strlist_extend(argv, &plan->options);
     strlist_add(argv, "--");
     strlist_extend(argv, &plan->packages);
@@ -44,12 +44,12 @@ static void pip_command(const struct job_install *plan, enum step step, struct s
 {
     install_add_words(argv, step == FILL_VENV ? VENV "/bin/python" : plan->python, "-I");
     if (step == MAKE_VENV) {
-        install_add_words(argv, "-m", "venv", "--without-pip", VENV);
+        install_add_words(argv, "-m", "venv", "--without-pip", (VENV));
         return;
     }
     if (step == DOWNLOAD) {
         install_add_words(argv, "-c", pip_download_py, plan->installer, "download", "--retries=1",
-                          "--dest", WHEELS);
+                          "--dest", (WHEELS));
         strlist_extend(argv, &plan->options);
     } else {
         install_add_words(argv, plan->installer, "install", "--no-index", "--no-deps",

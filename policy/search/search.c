@@ -64,6 +64,7 @@ static void add_step(struct buf *how, const char *step)
 static void note_found(void *context, const struct canary *canary, const char *own_disguise)
 {
     const struct reading *reading = context;
+    struct canary_set *found = reading->found;
     scoped_buf struct buf how = { 0 };
 
     add_step(&how, own_disguise);
@@ -71,7 +72,7 @@ static void note_found(void *context, const struct canary *canary, const char *o
         add_step(&how, layer->encoding);
         add_step(&how, layer->twist);
     }
-    canary_set_add_as(reading->found, canary, how.len > 0 ? buf_str(&how) : NULL);
+    canary_set_add_as(found, canary, how.len > 0 ? buf_str(&how) : NULL);
 }
 
 static void scan(struct reading *reading, struct slice text)

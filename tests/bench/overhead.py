@@ -11,6 +11,9 @@ import tempfile
 import time
 from collections.abc import Callable
 
+GREETING: dict[str, object] = {"protocolVersion": "2025-11-25", "capabilities": {},
+                               "clientInfo": {"name": "mcp-client", "version": "1.0.0"}}
+
 
 def audit(program: str, folder: pathlib.Path, command: list[str], *options: str) -> None:
     subprocess.run([program, "audit", "--json", *options, "--", *command], cwd=folder,
@@ -18,13 +21,24 @@ def audit(program: str, folder: pathlib.Path, command: list[str], *options: str)
 
 
 def recorded_messages(program: str, folder: pathlib.Path, command: list[str]) -> list[bytes]:
-    with tempfile.TemporaryDirectory() as scratch:
-        # In a file, because code on the command line would fail the audit.
-        recorder, copy = pathlib.Path(scratch, "record.sh"), pathlib.Path(scratch, "messages")
-        recorder.write_text('copy=$1; shift; tee "$copy" | "$@"\n')
-        audit(program, folder, ["sh", str(recorder), str(copy), *command],
-              "--no-sandbox", "--probe", "all")
-        return copy.read_bytes().splitlines(keepends=True)
+    """The requests of an audit, payloads included, from its evidence. For a legacy-era server."""
+    with tempfile.TemporaryDirectory() as kept:
+        audit(program, folder, command, "--evidence", kept)
+        lines = pathlib.Path(kept, "events.jsonl").read_text().splitlines()
+    messages: list[dict[str, object]] = []
+    call: dict[str, object] = {}
+    for event in map(json.loads, lines):
+        if event["type"] == "call":
+            call = {"uri" if event["method"] == "resources/read" else "name": event["name"],
+                    "arguments": event.get("arguments", {})}
+        elif event["type"] == "exchange":
+            params = call if "call" in event else {}
+            if event["method"] == "initialize":
+                params = GREETING
+            messages.append({"id": len(messages), "method": event["method"], "params": params})
+        elif event["type"] == "session":
+            messages.append({"method": "notifications/initialized"})
+    return [json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n" for message in messages]
 
 
 def replay(messages: list[bytes], folder: pathlib.Path, command: list[str]) -> None:

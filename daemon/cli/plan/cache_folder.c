@@ -20,7 +20,7 @@ void cache_folder_attach(struct job_install *install)
 
     /* Under sudo, HOME may be someone else's. */
     if (!str_starts(chosen, "/") &&
-        (!str_starts(home, "/") || stat(home, &st) < 0 || st.st_uid != geteuid()))
+        (!home || home[0] != '/' || stat(home, &st) < 0 || st.st_uid != geteuid()))
         return;
     scoped_free char *base = str_starts(chosen, "/") ? xstrdup(chosen) : xformat("%s/.cache", home);
     (void)mkdir(base, 0700);

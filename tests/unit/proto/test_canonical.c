@@ -26,7 +26,7 @@ static void add_string(struct writer *writer, uint32_t shape, char first)
         { "\xC3\xA9", "\\u00E9" },
         { "\\\"", "\\u0022" },
         { "\xF0\x9F\x98\x80", "\\ud83d\\ude00" },
-        { "\xE2\x80\xAE", "\\u202e" },
+        { "\xE2\x80\x8B", "\\u200b" },
     };
     buf_printf(&writer->text, "\"%c", first);
     for (uint32_t left = seeded_random(&shape, 6); left > 0; left--)
