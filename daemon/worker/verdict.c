@@ -62,6 +62,8 @@ int verdict_send(struct worker *worker)
     struct evidence evidence;
     struct error err;
 
+    if (!worker->job.keeps_evidence && !worker->job.records_session)
+        worker_dismantle(worker);
     /* Ending without a result makes the job incomplete. */
     if (evidence_read(buf_slice(&worker->log.text), &evidence, &err) < 0)
         return 1;

@@ -66,6 +66,20 @@ int worker_open(struct worker *worker, struct diagnosis *ret_diagnosis, struct e
     return result;
 }
 
+static void *free_sandbox(void *sandbox)
+{
+    sandbox_free(sandbox);
+    return NULL;
+}
+
+void worker_dismantle(struct worker *worker)
+{
+    worker->dismantling = worker->sandbox && pthread_create(&worker->dismantler, NULL, free_sandbox,
+                                                            worker->sandbox) == 0;
+    if (worker->dismantling)
+        worker->sandbox = NULL;
+}
+
 void worker_attach(struct worker *worker, const char *name, struct slice bytes)
 {
     struct frame *result = &worker->result;
@@ -94,6 +108,8 @@ int worker_close(struct worker *worker, const char *verdict, const cJSON *report
     bool sent = memfile_create(slice_str(text), &result->fds[0], &err) == 0 &&
                 frame_send(WORKER_FD, result->json, result->fds, result->fd_count, &err) == 0;
     frame_free(result);
+    if (worker->dismantling)
+        (void)pthread_join(worker->dismantler, NULL);
     sandbox_free(worker->sandbox);
     json_drop(&worker->policy);
     if (worker->loop)

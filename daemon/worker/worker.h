@@ -1,6 +1,8 @@
 /* What the parts of the worker share. */
 #pragma once
 
+#include <pthread.h>
+
 #include "sandbox/sandbox.h"
 
 struct worker {
@@ -12,6 +14,8 @@ struct worker {
     struct event_base *loop;
     struct evidence_log log;
     struct sandbox *sandbox;
+    pthread_t dismantler;
+    bool dismantling;
     struct frame result; /* the files beside the report, as they are added */
 };
 
@@ -20,6 +24,10 @@ void worker_begin(struct worker *worker);
 
 /* Opens the sandbox. */
 int worker_open(struct worker *worker, struct diagnosis *ret_diagnosis, struct error *err);
+
+/* Starts to free the sandbox, which is mostly waiting for the kernel, beside whatever comes next.
+ * The loop must not be used again. */
+void worker_dismantle(struct worker *worker);
 
 /* Adds a file to the result. One that can't be made is left out, which the client reports. */
 void worker_attach(struct worker *worker, const char *name, struct slice bytes);
