@@ -108,7 +108,8 @@ static int stop_upstream(void **state __attribute__((unused)))
 {
     authority_free(upstream_ca);
     buf_free(&seen);
-    return kill(upstream, SIGKILL) < 0 || waitpid(upstream, NULL, 0) < 0;
+    /* This runs after a failed set-up too, and 0 or -1 would name other processes. */
+    return upstream > 0 && (kill(upstream, SIGKILL) < 0 || waitpid(upstream, NULL, 0) < 0);
 }
 
 static void open_gateway(struct job_upstream settings)
