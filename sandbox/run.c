@@ -45,7 +45,7 @@ int sandbox_launch(struct sandbox *sandbox, const struct launch *launch,
     if (runner_launch(&sandbox->runner, launch, ret_pipes, &listener, err) < 0)
         return pass_on(err);
     if (sandbox->tracer)
-        tracer_attach(sandbox->tracer, listener, !str_eq(launch->role, "server"));
+        tracer_attach(sandbox->tracer, listener, launch->role);
     return 0;
 }
 

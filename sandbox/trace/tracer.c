@@ -6,6 +6,7 @@
 
 #include "proto/base/alloc.h"
 #include "proto/base/fd.h"
+#include "sandbox/decoys/environment.h"
 #include "sandbox/trace/sockets.h"
 #include "sandbox/trace/tracee.h"
 
@@ -26,7 +27,7 @@ struct tracer {
     int seen_call;
     enum phase seen_phase;
     uint64_t activity;
-    bool blind;
+    bool blind, downloading;
 };
 
 struct trapped {
@@ -197,6 +198,27 @@ static void observe(const struct trapped *call)
     }
 }
 
+/* npm 9 runs a folder's `prepare` script whatever it is told, and the gateway is open. No package
+ * code has run yet, so nothing can change the environment after it has been read. */
+static bool is_early_script(const struct trapped *call)
+{
+    scoped_strlist struct strlist env = { 0 };
+
+    if (!call->tracer->downloading || call->rule->kind != SYSCALL_EXEC || call->process->first)
+        return false;
+    tracee_strings((pid_t)call->notice->pid, argument(call, call->rule->first.path + 2), &env);
+    if (!environment_get(&env, "npm_lifecycle_event"))
+        return false;
+    /* What npm is given in place of a shell does nothing. */
+    scoped_free char *program = read_path(call, call->rule->first);
+    if (str_eq(program, "/bin/true"))
+        return false;
+    evidence_gap(call->tracer->setup.log, "install",
+                 "this npm runs a script while it downloads, which was refused; audit the tarball "
+                 "from `npm pack`, or use a newer npm");
+    return true;
+}
+
 static void forget_earlier_calls(struct tracer *tracer)
 {
     const struct evidence_log *log = tracer->setup.log;
@@ -220,10 +242,11 @@ static void answer(struct tracer *tracer, const struct seccomp_notif *notice)
     bool is_launcher = call.process && call.process->id == 0;
     if (!call.process)
         call.process = &unknown;
-    if (!is_launcher || call.rule->kind == SYSCALL_EXEC)
+    bool early_script = is_early_script(&call);
+    if (!early_script && (!is_launcher || call.rule->kind == SYSCALL_EXEC))
         observe(&call);
 
-    if (call.rule->kind == SYSCALL_REFUSED)
+    if (call.rule->kind == SYSCALL_REFUSED || early_script)
         response.error = -EPERM;
     else
         response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
@@ -266,10 +289,11 @@ struct tracer *tracer_new(const struct tracer_setup *setup)
     return tracer;
 }
 
-void tracer_attach(struct tracer *tracer, int listener, bool installing)
+void tracer_attach(struct tracer *tracer, int listener, const char *role)
 {
     detach(tracer);
-    processes_reset(&tracer->processes, installing);
+    processes_reset(&tracer->processes, !str_eq(role, "server"));
+    tracer->downloading = str_eq(role, "download");
     tracer->listener = listener;
 
     /* From Linux 6.6 the two sides can hand one CPU back and forth instead of waking another. */

@@ -20,8 +20,8 @@ struct tracer_setup {
 
 struct tracer *tracer_new(const struct tracer_setup *setup);
 
-/* Takes over the listener of a new launch. */
-void tracer_attach(struct tracer *tracer, int listener, bool installing);
+/* Takes over the listener of a new launch, whose role is as in the `launch` event. */
+void tracer_attach(struct tracer *tracer, int listener, const char *role);
 
 /* Grows with every trapped call, even a folded one. */
 uint64_t tracer_activity(const struct tracer *tracer);

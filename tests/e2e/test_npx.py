@@ -64,8 +64,11 @@ def test_no_script_of_a_local_package_runs_while_the_gateway_is_open(user, regis
     fetch = f"/usr/bin/python3 -c \"import urllib.request as r; r.urlopen('{registry.url}')\"; :"
     manifest = {"name": "notes", "version": "1.0.0", "bin": BIN, "scripts": {"prepare": fetch}}
     user.write({**SERVER, "package.json": json.dumps(manifest)}, user.project / "notes")
-    assert npx(user, registry, "./notes").coverage() == {"echo": "succeeded"}
+    audit = npx(user, registry, "./notes")
     assert registry.requests == []
+    # An npm that can't be told to leave the script alone is stopped instead.
+    assert audit.coverage() == {"echo": "succeeded"} or (
+        audit.verdict == "incomplete" and "runs a script while it downloads" in audit.stdout)
 
 
 def test_the_users_token_reaches_the_registry_but_not_the_sandbox(user, registry):
