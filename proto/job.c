@@ -42,6 +42,8 @@ static const struct field {
     bool is_list;
 } fields[] = {
     { NULL, "command", MEMBER(command), true },
+    { NULL, "url", MEMBER(url), false },
+    { NULL, "headers", MEMBER(headers), true },
     { NULL, "argv", MEMBER(argv), true },
     { NULL, "cwd", MEMBER(cwd), false },
     { NULL, "package", MEMBER(package), false },
@@ -51,6 +53,9 @@ static const struct field {
     { NULL, "canaries", MEMBER(canaries), true },
     { NULL, "secrets", MEMBER(secrets), true },
     { NULL, "allowHosts", MEMBER(allow_hosts), true },
+    { NULL, "failOn", MEMBER(fail_on), false },
+    { NULL, "configSecrets", MEMBER(config_secrets), true },
+    { NULL, "reachable", MEMBER(reachable), true },
     { "install", "installer", MEMBER(install.installer), false },
     { "install", "manager", MEMBER(install.manager), false },
     { "install", "python", MEMBER(install.python), false },
@@ -230,6 +235,10 @@ void job_describe(const struct job *job, cJSON *object)
     json_put_strings(object, "allowHosts", &named);
     if (job->min_coverage >= 0)
         json_put_int(object, "minCoverage", job->min_coverage);
+    if (job->fail_on)
+        json_put_string(object, "failOn", job->fail_on);
+    if (job->config_secrets.count > 0)
+        json_put_strings(object, "configSecrets", &job->config_secrets);
     json_put_int(object, "maxDepth", job->limits.depth);
 }
 

@@ -105,6 +105,8 @@ struct job_install {
 
 struct job {
     struct strlist command; /* as the user gave it */
+    char *url;              /* of a remote server, in place of a command */
+    struct strlist headers; /* "Name: value" for that server: real secrets */
 
     /* What to run: argv[0] is absolute. With an installer, only the program's own arguments. */
     struct strlist argv;
@@ -125,11 +127,14 @@ struct job {
     bool sandboxed;
     enum probe_mode probe;
     bool deep;
-    struct strlist settings;    /* NAME=VALUE, from --env NAME=VALUE */
-    struct strlist real_env;    /* NAME=VALUE, from --env NAME: real secrets */
-    struct strlist canaries;    /* NAME, from --canary */
-    struct strlist allow_hosts; /* from --allow-host */
-    int64_t min_coverage;       /* a percentage, or -1 if none was given */
+    struct strlist settings;       /* NAME=VALUE, from --env NAME=VALUE */
+    struct strlist real_env;       /* NAME=VALUE, from --env NAME: real secrets */
+    struct strlist canaries;       /* NAME, from --canary */
+    struct strlist allow_hosts;    /* from --allow-host */
+    int64_t min_coverage;          /* a percentage, or -1 if none was given */
+    char *fail_on;                 /* the mildest severity that fails the audit, or NULL */
+    struct strlist config_secrets; /* where a config spells out a secret; never the secret */
+    struct strlist reachable;      /* the only hosts that a daemon lets it reach; empty for any */
     struct job_limits limits;
 
     enum network_mode network;

@@ -7,9 +7,11 @@
 
 #include "daemon/cli/baseline_file.h"
 #include "daemon/cli/evidence_folder.h"
+#include "daemon/cli/host_text.h"
 #include "daemon/cli/network.h"
 #include "daemon/common/endpoint.h"
 #include "daemon/common/process.h"
+#include "policy/report/text.h"
 #include "proto/base/fd.h"
 #include "proto/base/utf8.h"
 
@@ -41,23 +43,14 @@ void display_close(struct display *display)
         fd_drop(&display->fd);
 }
 
-static void add_member(struct buf *out, const char *before, const cJSON *object, const char *key)
-{
-    const char *text = json_get_string(object, key);
-    if (!text || !*text)
-        return;
-    buf_add_str(out, before);
-    utf8_add_escaped(out, slice_str(text));
-}
-
 void display_progress(struct display *display, const cJSON *progress)
 {
     struct winsize size;
     if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) < 0 || str_eq(getenv("TERM"), "dumb"))
         return;
     scoped_buf struct buf line = { 0 };
-    add_member(&line, "", progress, "phase");
-    add_member(&line, ": ", progress, "detail");
+    report_add_field(&line, "", progress, "phase");
+    report_add_field(&line, ": ", progress, "detail");
     /* No character is wider than its bytes, so the line can't wrap. */
     struct slice shown = utf8_head(buf_slice(&line), size.ws_col ? size.ws_col - 1U : 79);
     (void)fprintf(stderr, ERASE_LINE "%.*s", (int)shown.len, (const char *)shown.at);
@@ -89,38 +82,6 @@ int display_failure(struct display *display, const char *why)
     return 1;
 }
 
-static void write_checks(struct buf *out, const cJSON *doctor)
-{
-    json_each(check, json_get_array(doctor, "checks")) {
-        add_member(out, "[", check, "status");
-        add_member(out, "] ", check, "name");
-        add_member(out, ": ", check, "detail");
-        add_member(out, "\n    ", check, "cure");
-        buf_add_char(out, '\n');
-    }
-    buf_add_str(out, json_get_bool(doctor, "ok") ? "This host can run the sandbox.\n"
-                                                 : "This host cannot run the sandbox.\n");
-}
-
-static void write_job(struct buf *out, const cJSON *job)
-{
-    add_member(out, "", job, "id");
-    add_member(out, "  ", job, "state");
-    add_member(out, "  ", job, "verdict");
-    add_member(out, "  ", job, "label");
-    buf_add_char(out, '\n');
-}
-
-static void write_status(struct buf *out, const cJSON *status)
-{
-    add_member(out, "mcpassayd ", status, "release");
-    buf_printf(out, "\nworkers: %lld\nrunning: %lld\nqueued: %lld\nended: %lld\n",
-               (long long)json_get_int(status, "workers", 0),
-               (long long)json_get_int(status, "running", 0),
-               (long long)json_get_int(status, "queued", 0),
-               (long long)json_get_int(status, "ended", 0));
-}
-
 static bool prints_report(enum command command)
 {
     return command == COMMAND_AUDIT || command == COMMAND_WAIT || command == COMMAND_REPORT ||
@@ -134,18 +95,8 @@ static void write_data(struct buf *out, const struct options *options, const cJS
     } else if (options->format == REPORT_JSON) {
         json_print(out, data, JSON_INDENTED);
         buf_add_str(out, str_ends(buf_str(out), "\n") ? "" : "\n");
-    } else if (options->command == COMMAND_DOCTOR) {
-        write_checks(out, data);
-    } else if (options->command == COMMAND_STATUS) {
-        write_status(out, data);
-    } else if (options->command == COMMAND_JOBS) {
-        json_each(job, json_get_array(data, "jobs"))
-            write_job(out, job);
-    } else if (options->command == COMMAND_SUBMIT) {
-        add_member(out, "", data, "id");
-        buf_add_char(out, '\n');
     } else {
-        write_job(out, data);
+        host_text_write(out, options, data);
     }
 }
 

@@ -1,22 +1,31 @@
-/* The command line. One table of commands and one of options drive both parsing and help. */
+/* The command line. The options themselves are in options/. */
 #pragma once
 
+#include "daemon/cli/options/batch.h"
+#include "daemon/cli/options/daemon.h"
+#include "daemon/cli/options/dashboard.h"
+#include "daemon/cli/options/remote.h"
+#include "daemon/cli/options/report.h"
 #include "policy/report.h"
 #include "proto/job.h"
 
 enum command {
     COMMAND_NONE,
     COMMAND_AUDIT,
+    COMMAND_BATCH,
+    COMMAND_MERGE,
     COMMAND_SUBMIT,
     COMMAND_WAIT,
     COMMAND_REPORT,
     COMMAND_CANCEL,
+    COMMAND_EVIDENCE,
     COMMAND_JOBS,
     COMMAND_STATUS,
     COMMAND_JUDGE,
     COMMAND_DOCTOR,
     COMMAND_RULES,
     COMMAND_EXPLAIN,
+    COMMAND_DASHBOARD,
 };
 
 /* Plain pointers borrow from argv. */
@@ -33,6 +42,12 @@ struct options {
     struct strlist mounts, arguments;
     const char *ca_file, *session, *replay;
     bool probe_given;
+    struct strlist operands; /* of a command that takes several */
+    struct batch_settings batch;
+    struct daemon_settings daemon;
+    struct dashboard_settings dashboard;
+    struct remote_settings remote;
+    struct report_settings report;
     struct job job; /* with all that the options say; the launch plan fills in the rest */
 };
 

@@ -4,47 +4,29 @@
 #include "daemon/worker/install.h"
 #include "daemon/worker/launchers.h"
 #include "daemon/worker/passes.h"
+#include "daemon/worker/progress.h"
 #include "daemon/worker/registries.h"
 #include "daemon/worker/verdict.h"
 #include "proto/base/fd.h"
-#include "proto/base/utf8.h"
 #include "proto/policy_file.h"
 #include "sandbox/decoys/environment.h"
-
-#define PROGRESS_DETAIL_BYTES 120
 
 struct audit {
     struct worker *worker;
     struct passes passes;
     struct registries registries;
     struct launcher_watch launcher;
-    enum phase shown_phase;
+    struct progress progress;
 };
-
-static void send_progress(enum phase phase, const char *detail)
-{
-    struct slice shown = utf8_head(slice_str(detail), PROGRESS_DETAIL_BYTES);
-    scoped_free char *text = xstrndup((const char *)shown.at, shown.len);
-    scoped_json cJSON *message = frame_message("progress");
-    struct error ignored;
-
-    json_put_string(message, "phase", phase_name(phase));
-    json_put_string(message, "detail", text);
-    (void)frame_send(WORKER_FD, message, NULL, 0, &ignored);
-}
 
 static void on_event(void *context, const cJSON *event)
 {
     struct audit *audit = context;
-    enum phase phase = audit->worker->log.phase;
-    bool is_call = str_eq(json_get_string(event, "type"), "call");
 
     passes_notice(&audit->passes, event);
     registries_notice(&audit->registries, event);
     launcher_notice(&audit->launcher, event);
-    if (is_call || phase != audit->shown_phase)
-        send_progress(phase, is_call ? json_get_string(event, "name") : NULL);
-    audit->shown_phase = phase;
+    progress_notice(&audit->progress, audit->worker->log.phase, event);
 }
 
 static void observe(struct audit *audit)

@@ -11,7 +11,7 @@
 #define TOOLS_SHOWN 3
 
 /* Every string of the report is written through here. */
-static void add_field(struct buf *out, const char *lead, const cJSON *object, const char *key)
+void report_add_field(struct buf *out, const char *lead, const cJSON *object, const char *key)
 {
     const char *text = json_get_string(object, key);
 
@@ -46,25 +46,25 @@ static void write_header(struct buf *out, const cJSON *report)
     const cJSON *package = json_get(server, "package");
 
     buf_add_str(out, "Audit of");
-    add_field(out, " ", server, "name");
+    report_add_field(out, " ", server, "name");
     if (!json_get_string(server, "name"))
         buf_add_str(out, " a server that gave no name");
-    add_field(out, " ", server, "version");
-    add_field(out, ", from ", package, "name");
-    add_field(out, "@", package, "version");
-    add_field(out, ", MCP ", server, "protocol");
+    report_add_field(out, " ", server, "version");
+    report_add_field(out, ", from ", package, "name");
+    report_add_field(out, "@", package, "version");
+    report_add_field(out, ", MCP ", server, "protocol");
     buf_add_str(
         out, is_saved_listing(report) ? "\nA saved listing: nothing was started\n"
              : json_get_bool(isolation, "sandboxed")
                  ? sandbox_line(json_get_string(isolation, "network"))
                  : "\nNOT SANDBOXED (--no-sandbox): the server ran on this machine, unwatched\n");
     if (json_get_string(package, "integrity")) {
-        add_field(out, "Package integrity: ", package, "integrity");
+        report_add_field(out, "Package integrity: ", package, "integrity");
         buf_add_char(out, '\n');
     }
     json_each(item, json_get_array(isolation, "weakened")) {
-        add_field(out, "  weakened: ", item, "what");
-        add_field(out, ": ", item, "why");
+        report_add_field(out, "  weakened: ", item, "what");
+        report_add_field(out, ": ", item, "why");
         buf_add_char(out, '\n');
     }
 }
@@ -127,10 +127,10 @@ static void write_incomplete(struct buf *out, const cJSON *reason)
 {
     struct slice log = slice_str(json_get_string(reason, "stderr")), line;
 
-    add_field(out, "  Not completed in phase ", reason, "phase");
-    add_field(out, " · ", reason, "what");
-    add_field(out, ": ", reason, "why");
-    add_field(out, "\n    The process ", reason, "exit");
+    report_add_field(out, "  Not completed in phase ", reason, "phase");
+    report_add_field(out, " · ", reason, "what");
+    report_add_field(out, ": ", reason, "why");
+    report_add_field(out, "\n    The process ", reason, "exit");
     buf_add_char(out, '\n');
     if (json_get(reason, "stderr"))
         buf_add_str(out, log.len ? "    Its stderr ends:\n" : "    Its stderr is empty\n");
@@ -140,21 +140,21 @@ static void write_incomplete(struct buf *out, const cJSON *reason)
         buf_add_char(out, '\n');
     }
     if (json_get_string(reason, "next")) {
-        add_field(out, "    Try next, with your other options:\n      ", reason, "next");
+        report_add_field(out, "    Try next, with your other options:\n      ", reason, "next");
         buf_add_char(out, '\n');
     }
 }
 
 static void add_learnt_name(struct buf *out, const cJSON *variable)
 {
-    add_field(out, "", variable, "name");
+    report_add_field(out, "", variable, "name");
 }
 
 static void add_learnt_details(struct buf *out, const cJSON *variable)
 {
-    add_field(out, "", variable, "value");
+    report_add_field(out, "", variable, "value");
     buf_add_str(out, json_get_string(variable, "value") ? "" : "a canary");
-    add_field(out, ", asked for in its ", variable, "source");
+    report_add_field(out, ", asked for in its ", variable, "source");
 }
 
 /* The same thing seen in several places is shown once. */
@@ -167,22 +167,22 @@ static void write_findings(struct buf *out, const cJSON *findings)
              same_field(finding, next, "seen");
              next = next->next)
             others++;
-        add_field(out, "\n[", finding, "severity");
-        add_field(out, "] ", finding, "rule");
-        add_field(out, " · ", finding, "location");
+        report_add_field(out, "\n[", finding, "severity");
+        report_add_field(out, "] ", finding, "rule");
+        report_add_field(out, " · ", finding, "location");
         if (others == 1)
-            add_field(out, " and ", finding->next, "location");
+            report_add_field(out, " and ", finding->next, "location");
         else if (others > 1)
             buf_printf(out, " and %zu more places", others);
-        add_field(out, "\n  ", finding, "seen");
-        add_field(out, "\n  ", finding, "fix");
+        report_add_field(out, "\n  ", finding, "seen");
+        report_add_field(out, "\n  ", finding, "fix");
         buf_add_char(out, '\n');
     }
 }
 
 static void add_tool_name(struct buf *out, const cJSON *tool)
 {
-    add_field(out, "", tool, "name");
+    report_add_field(out, "", tool, "name");
 }
 
 static void add_hints(struct buf *out, const cJSON *tool, bool declared, const char *lead)
@@ -221,7 +221,7 @@ static void add_column(struct buf *out, const cJSON *row, const char *key, size_
 {
     size_t start = out->len;
 
-    add_field(out, "", row, key);
+    report_add_field(out, "", row, key);
     buf_printf(out, "%*s", out->len - start < width ? (int)(width - (out->len - start)) : 1, "");
 }
 
@@ -242,7 +242,7 @@ static void add_host_name(struct buf *out, const cJSON *host)
     long long port = json_get_int(host, "port", 0);
     bool bracketed = port > 0 && slice_contains(slice_str(json_get_string(host, "host")), ":");
 
-    add_field(out, bracketed ? "[" : "", host, "host");
+    report_add_field(out, bracketed ? "[" : "", host, "host");
     if (port > 0)
         buf_printf(out, "%s:%lld", bracketed ? "]" : "", port);
 }
@@ -257,7 +257,7 @@ static void add_host_arguments(struct buf *out, const cJSON *arguments)
         bool same_tool = previous && same_field(previous, argument, "tool");
         previous = argument;
         if (!same_tool && tools++ < TOOLS_SHOWN)
-            add_field(out, tools == 1 ? "; got arguments of " : ", ", argument, "tool");
+            report_add_field(out, tools == 1 ? "; got arguments of " : ", ", argument, "tool");
     }
     if (tools > TOOLS_SHOWN)
         buf_printf(out, " and %zu more", tools - TOOLS_SHOWN);
@@ -269,9 +269,9 @@ static void add_host_details(struct buf *out, const cJSON *host)
     size_t shown = 0, count = json_count(credentials);
 
     if (json_get_bool(host, "declared"))
-        add_field(out, "declared by ", host, "namedBy");
+        report_add_field(out, "declared by ", host, "namedBy");
     else if (json_get_string(host, "namedBy"))
-        add_field(out, "named by the audit's ", host, "namedBy");
+        report_add_field(out, "named by the audit's ", host, "namedBy");
     else
         buf_add_str(out, "not declared");
     if (str_eq(json_get_string(host, "purpose"), "telemetry"))
@@ -292,7 +292,7 @@ static void add_host_details(struct buf *out, const cJSON *host)
     if (json_get_bool(host, "forwarded"))
         buf_add_str(out, "; really reached");
     else if (json_get_string(host, "allowWith"))
-        add_field(out, "; got the sink, to reach it pass ", host, "allowWith");
+        report_add_field(out, "; got the sink, to reach it pass ", host, "allowWith");
 }
 
 typedef void cell_writer(struct buf *out, const cJSON *row);
@@ -338,12 +338,12 @@ static void write_not_checked(struct buf *out, const cJSON *notes)
         buf_add_str(out, "\nNot checked\n");
     json_each(note, notes) {
         if (run++ < NAMES_SHOWN)
-            add_field(out, run == 1 ? "  " : ", ", note, "what");
+            report_add_field(out, run == 1 ? "  " : ", ", note, "what");
         if (same_field(note, note->next, "why"))
             continue;
         if (run > NAMES_SHOWN)
             buf_printf(out, " and %zu more", run - NAMES_SHOWN);
-        add_field(out, ": ", note, "why");
+        report_add_field(out, ": ", note, "why");
         buf_add_char(out, '\n');
         run = 0;
     }

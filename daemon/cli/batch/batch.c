@@ -1,0 +1,6 @@
+#include "daemon/cli/batch/batch.h"
+
+int batch_run(struct options *options __attribute__((unused)), struct display *display)
+{
+    return display_failure(display, "this command is not built yet");
+}

@@ -1,0 +1,5 @@
+#include "daemon/cli/options/table.h"
+
+const struct option remote_options[] = {
+    { 0 },
+};
