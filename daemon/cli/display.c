@@ -82,22 +82,65 @@ int display_failure(struct display *display, const char *why)
     return 1;
 }
 
+struct report_view display_view(const struct display *display)
+{
+    struct report_view view = { .format = display->options->format };
+    const char *no_colour = getenv("NO_COLOR");
+    struct winsize size;
+
+    if (ioctl(display->fd, TIOCGWINSZ, &size) == 0) {
+        view.columns = size.ws_col ?: 80;
+        view.colour = !(no_colour && *no_colour) && !str_eq(getenv("TERM"), "dumb");
+    }
+    return view;
+}
+
+static int show_report(struct display *display, const cJSON *report, int events)
+{
+    struct report_view view = display_view(display);
+    scoped_buf struct buf text = { 0 }, log = { 0 };
+    struct error err;
+
+    if (view.format == REPORT_HTML && events >= 0 && memfile_read(events, SIZE_MAX, &log, &err) < 0)
+        process_complain("the page is made without the evidence: %s", err.text);
+    else
+        view.events = buf_slice(&log);
+    report_show(&text, report, &view);
+    int write_failed = display_text(display, &text);
+    return report_exit_status(report) ?: write_failed;
+}
+
+int display_report(struct display *display, const cJSON *report)
+{
+    return show_report(display, report, -1);
+}
+
 static bool prints_report(enum command command)
 {
     return command == COMMAND_AUDIT || command == COMMAND_WAIT || command == COMMAND_REPORT ||
            command == COMMAND_JUDGE;
 }
 
-static void write_data(struct buf *out, const struct options *options, const cJSON *data)
+static int show_data(struct display *display, const cJSON *data)
 {
-    if (prints_report(options->command)) {
-        report_write(out, data, options->format);
-    } else if (options->format == REPORT_JSON) {
-        json_print(out, data, JSON_INDENTED);
-        buf_add_str(out, str_ends(buf_str(out), "\n") ? "" : "\n");
+    const struct options *options = display->options;
+    scoped_buf struct buf text = { 0 };
+
+    if (options->format == REPORT_JSON) {
+        json_print(&text, data, JSON_INDENTED);
+        buf_add_str(&text, str_ends(buf_str(&text), "\n") ? "" : "\n");
     } else {
-        host_text_write(out, options, data);
+        host_text_write(&text, options, data);
     }
+    return display_text(display, &text) ||
+           (options->command == COMMAND_DOCTOR && !json_get_bool(data, "ok"));
+}
+
+/* `judge` was given the log; an audit's result carries it. */
+static int events_file(const struct options *options, const struct frame *frame)
+{
+    return options->command == COMMAND_JUDGE ? options->job.files[JOB_FILE_EVIDENCE]
+                                             : frame_result_file(frame, "events");
 }
 
 /* The attachment if the command's answer has one, else the frame's own members. */
@@ -126,14 +169,12 @@ int display_answer(struct display *display, const struct frame *frame)
     enum command command = display->options->command;
     struct error err;
     scoped_json cJSON *data = NULL;
-    scoped_buf struct buf text = { 0 };
     if (read_data(command, frame, &data, &err) < 0)
         return display_failure(display, err.text);
-    write_data(&text, display->options, data);
-    int status = prints_report(command)      ? report_exit_status(data)
-                 : command == COMMAND_DOCTOR ? !json_get_bool(data, "ok")
-                                             : 0;
-    int write_failed = display_text(display, &text);
+    int status = prints_report(command)
+                     ? show_report(display, data, events_file(display->options, frame))
+                     : show_data(display, data);
+    int write_failed = 0;
     if (display->options->job.pins_baseline &&
         baseline_file_save(display->options, frame_result_file(frame, "baseline"), &err) < 0)
         write_failed = display_failure(display, err.text);

@@ -15,10 +15,14 @@ struct display {
 int display_open(struct display *display, struct error *err);
 void display_close(struct display *display);
 
+/* The chosen format, and the width and colour of the terminal if the report goes to one. */
+struct report_view display_view(const struct display *display);
+
 void display_progress(struct display *display, const cJSON *progress);
 
 /* These print, complain about what fails, and give the exit status. display_answer takes the frame
  * that answers the command, be it an `error`. */
 int display_answer(struct display *display, const struct frame *frame);
+int display_report(struct display *display, const cJSON *report); /* single or batch, as --format */
 int display_text(struct display *display, const struct buf *text);
 int display_failure(struct display *display, const char *why);

@@ -48,6 +48,8 @@ int inputs_attach(struct options *options, struct error *err)
 {
     if (options->job.install.installer && !options->no_cache)
         cache_folder_attach(&options->job.install);
+    if (options->format == REPORT_HTML && options->command == COMMAND_AUDIT)
+        options->job.keeps_evidence = true;
     if (options->listing && attach_listing(&options->job, options->listing, err) < 0)
         return pass_on(err);
     if ((options->evidence && evidence_folder_prepare(options, err) < 0) ||

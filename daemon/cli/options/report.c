@@ -4,10 +4,26 @@
 
 static APPLY(set_format)
 {
-    options->markdown = str_eq(value, "markdown") && FOR_RULES & 1U << options->command;
-    if (value && !options->markdown && !str_in(value, "text", "json"))
-        return failure(err, EINVAL, "'%s' is not text or json", value);
-    options->format = str_eq(value, "text") ? REPORT_TEXT : REPORT_JSON;
+    scoped_strlist struct strlist names = { 0 };
+
+    for (enum report_format format = 0; format < REPORT_FORMAT_COUNT; format++) {
+        strlist_add(&names, report_format_name(format));
+        if (!str_eq(value ?: "json", report_format_name(format)))
+            continue;
+        options->format = format;
+        options->markdown = format == REPORT_MARKDOWN;
+        return 0;
+    }
+    scoped_free char *known = strlist_join(&names, ", ");
+    return failure(err, EINVAL, "'%s' is not text or json, nor any other format: %s", value, known);
+}
+
+static APPLY(set_fail_on)
+{
+    if (!str_in(value, "critical", "warning", "low"))
+        return failure(err, EINVAL, "'%s' is not critical, warning or low", value);
+    free(options->job.fail_on);
+    options->job.fail_on = xstrdup(value);
     return 0;
 }
 
@@ -24,7 +40,8 @@ static APPLY(set_coverage)
 
 const struct option report_options[] = {
     { "--json", NULL, FOR_COMMANDS, set_format, 0, "the same as --format json" },
-    { "--format", "text|json", FOR_COMMANDS, set_format, 0, "how to print (default text)" },
+    { "--format", "FORMAT", FOR_COMMANDS, set_format, 0,
+      "text (default) or json; for a report also sarif, junit, markdown or html" },
     { "--output", "FILE", FOR_REPORTS, set_text, AT(output), "write the report to FILE" },
     { "--baseline", "FILE", FOR_AUDITS | FOR(JUDGE), set_text, AT(baseline),
       "compare the definitions with FILE, or create it" },
@@ -32,9 +49,23 @@ const struct option report_options[] = {
       AT(update_baseline), "write the baseline anew instead of comparing" },
     { "--policy", "FILE", FOR_AUDITS | FOR(JUDGE), set_text, AT(policy),
       "your own arguments for tools, hosts and least coverage" },
+    { "--fail-on", "SEVERITY", FOR_AUDITS | FOR(JUDGE), set_fail_on, 0,
+      "the mildest that fails: critical, warning (default) or low" },
     { "--min-coverage", "PERCENT", FOR_AUDITS | FOR(JUDGE), set_coverage, 0,
       "the share of tools that must succeed (default 0)" },
     { "--evidence", "DIR", FOR(AUDIT), set_text, AT(evidence),
       "keep the event log, the capture and its keys" },
     { 0 },
 };
+
+int report_settle(struct options *options, struct error *err)
+{
+    unsigned takers = options->format <= REPORT_JSON       ? FOR_COMMANDS
+                      : options->format == REPORT_MARKDOWN ? FOR_REPORTS | FOR_RULES
+                                                           : FOR_REPORTS;
+
+    if (!(takers & 1U << options->command))
+        return failure(err, EINVAL, "%s prints no report, so it has no --format %s",
+                       command_name(options->command), report_format_name(options->format));
+    return 0;
+}

@@ -1,9 +1,13 @@
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "proto/base/error.h"
 
 /* Starts zeroed, and owns no memory. */
 struct report_settings {
-    const char *fail_on;
+    const char *anchor;
 };
+
+struct options;
+
+/* Checks that the command can print the chosen format. */
+int report_settle(struct options *options, struct error *err);
