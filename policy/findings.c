@@ -1,7 +1,5 @@
 #include "policy/findings.h"
 
-#include <openssl/sha.h>
-
 #include "policy/model/ids.h"
 #include "policy/quote.h"
 #include "policy/rules/provoked.h"
@@ -13,7 +11,6 @@
 #define MOST_SIGHTINGS 200
 #define NAMES_SHOWN 3
 #define LONGEST_CHAIN 8
-#define FINGERPRINT_BYTES 8
 
 struct proof {
     char *order; /* its JSON */
@@ -27,6 +24,7 @@ struct finding {
     enum phase phase;
     bool by_payload;
     char *tool, *location, *seen;
+    struct strmap contexts; /* their digests */
     int first_launch;
     size_t sightings, proof_count;
     struct proof proofs[MOST_PROOFS + 1];
@@ -48,6 +46,7 @@ static void drop_proofs_after(struct finding *finding, size_t kept)
 static void empty_finding(struct finding *finding)
 {
     drop_proofs_after(finding, 0);
+    strmap_free(&finding->contexts);
     free(finding->tool);
     free(finding->location);
     free(finding->seen);
@@ -63,6 +62,7 @@ void findings_free(struct findings *findings)
 {
     strmap_free_values(&findings->by_key, free_finding);
     strmap_free_values(&findings->worst_by_tool, free);
+    free(findings->digest);
 }
 
 char *findings_actor(const struct findings *findings, const struct process *process)
@@ -178,6 +178,39 @@ static char *key_of(const struct model *model, const struct sighting *sighting,
     return xformat("%s\n%s\n%s", rules[sighting->rule].id, sighting->subject, place);
 }
 
+/* These rules' subjects name only a program, or nothing, so that their sightings fold into one. */
+static char *context_of(const struct model *model, const struct sighting *sighting)
+{
+    switch (sighting->rule) {
+    case RULE_INLINE_CODE:
+    case RULE_PIPE_TO_SHELL:
+        return fingerprint_digest_command(model, json_get_array(model->audit, "command"));
+    case RULE_CHILD_PROCESS:
+    case RULE_INSTALL_SCRIPT:
+        return sighting->process ? quote_arguments(model, sighting->process->argv) : NULL;
+    case RULE_NO_ANNOTATIONS:
+    case RULE_TOXIC_COMBINATION:
+        return xstrdup(sighting->proof);
+    default:
+        return sighting->context ? xstrdup(sighting->context) : NULL;
+    }
+}
+
+static void add_context(struct finding *finding, const struct model *model,
+                        const struct sighting *sighting)
+{
+    scoped_free char *context = context_of(model, sighting);
+    scoped_free char *digest = context ? fingerprint_digest(context) : NULL;
+
+    if (digest)
+        (void)strmap_add(&finding->contexts, digest);
+}
+
+static void leave_out(struct findings *findings, enum rule_id rule, enum severity severity)
+{
+    findings->left_out[rule] = findings->unlisted[rule][severity] = true;
+}
+
 void findings_add(struct findings *findings, const struct sighting *sighting)
 {
     const struct model *model = findings->model;
@@ -197,7 +230,7 @@ void findings_add(struct findings *findings, const struct sighting *sighting)
         return;
     note_worst(findings, tool, severity);
     if (!finding && findings->collected[sighting->rule][severity]++ >= MOST_COLLECTED) {
-        findings->left_out[sighting->rule] = true;
+        leave_out(findings, sighting->rule, severity);
         return;
     }
     if (!finding) {
@@ -224,6 +257,7 @@ void findings_add(struct findings *findings, const struct sighting *sighting)
         finding->first_launch = sighting->record->launch;
     if (severity > finding->severity || finding->sightings++ >= MOST_SIGHTINGS)
         return;
+    add_context(finding, model, sighting);
     if (strcmp(sighting->seen, finding->seen) < 0) {
         free(finding->seen);
         finding->seen = xstrdup(sighting->seen);
@@ -247,23 +281,16 @@ void findings_add_in(struct findings *findings, const struct definition *definit
         buf_printf(&location, ", %s", where);
     struct place place = { buf_str(&location),
                            definition->kind == DEFINITION_TOOL ? definition->name : NULL };
+    if (findings->digested != definition->json) {
+        free(findings->digest);
+        findings->digest = fingerprint_digest_definition(findings->model, definition);
+        findings->digested = definition->json;
+    }
+    /* A definition that changes within one audit may never be the same twice. */
+    sighting.context = sighting.rule == RULE_CHANGED_IN_AUDIT ? NULL : findings->digest;
     sighting.record = definition->message->record;
     sighting.place = &place;
     findings_add(findings, &sighting);
-}
-
-/* The severity is part of it, so that a waiver lapses when a finding grows worse. */
-static void put_fingerprint(cJSON *item, const struct finding *finding)
-{
-    scoped_free char *identity = xformat("%s\n%s", severity_name(finding->severity), finding->key);
-    scoped_buf struct buf text = { 0 };
-    uint8_t digest[SHA256_DIGEST_LENGTH];
-
-    if (!SHA256((const uint8_t *)identity, strlen(identity), digest))
-        abort();
-    for (size_t i = 0; i < FINGERPRINT_BYTES; i++)
-        buf_printf(&text, "%02x", digest[i]);
-    json_put_string(item, "fingerprint", buf_str(&text));
 }
 
 static void put_finding(cJSON *item, const struct model *model, const struct finding *finding)
@@ -286,7 +313,9 @@ static void put_finding(cJSON *item, const struct model *model, const struct fin
     cJSON *evidence = json_put_array(item, "evidence");
     for (size_t i = 0; i < finding->proof_count; i++)
         (void)json_put(evidence, NULL, json_copy(finding->proofs[i].value));
-    put_fingerprint(item, finding);
+    scoped_free char *fingerprint =
+        fingerprint_with(finding->severity, finding->key, &finding->contexts);
+    json_put_string(item, "fingerprint", fingerprint);
     json_put_bool(item, "waived", false);
 }
 
@@ -308,10 +337,22 @@ void findings_write(struct findings *findings, cJSON *array)
     for (size_t i = 0; i < count; i++) {
         const struct finding *finding = sorted[i];
         if (written[finding->rule][finding->severity]++ >= MOST_WRITTEN) {
-            findings->left_out[finding->rule] = true;
+            leave_out(findings, finding->rule, finding->severity);
             continue;
         }
-        findings->counts[finding->severity]++;
         put_finding(json_put_object(array, NULL), findings->model, finding);
+    }
+}
+
+void findings_write_unlisted(const struct findings *findings, cJSON *array)
+{
+    for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++) {
+        for (size_t rule = 0; rule < RULE_COUNT; rule++) {
+            if (!findings->unlisted[rule][severity])
+                continue;
+            cJSON *item = json_put_object(array, NULL);
+            json_put_string(item, "rule", rules[rule].id);
+            json_put_string(item, "severity", severity_name(severity));
+        }
     }
 }

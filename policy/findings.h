@@ -2,8 +2,7 @@
  * position don't depend on the order in which they came. */
 #pragma once
 
-#include "policy/model/model.h"
-#include "policy/rules.h"
+#include "policy/fingerprint.h"
 
 /* Where something is, when that isn't the call or phase of its record. */
 struct place {
@@ -21,6 +20,7 @@ struct sighting {
     const char *seen;
     const char *proof;
     const struct place *place; /* NULL for its record's */
+    const char *context;       /* what else its fingerprint depends on, or NULL */
 };
 #define SEVERITY(value) (&(const enum severity){ (value) })
 
@@ -30,8 +30,10 @@ struct findings {
     struct strmap worst_by_tool;       /* the most severe finding of each tool that has one */
     enum severity worst_outside_tools; /* SEVERITY_COUNT for none */
     size_t collected[RULE_COUNT][SEVERITY_COUNT];
-    size_t counts[SEVERITY_COUNT]; /* of those written */
     bool left_out[RULE_COUNT];
+    bool unlisted[RULE_COUNT][SEVERITY_COUNT]; /* the same, by severity */
+    const cJSON *digested;                     /* the last definition with a finding */
+    char *digest;
     enum phase text_unread_in; /* where a bound first left text unread; PHASE_SETUP for nowhere */
 };
 
@@ -44,8 +46,11 @@ void findings_add(struct findings *findings, const struct sighting *sighting);
 void findings_add_in(struct findings *findings, const struct definition *definition,
                      const char *field, struct sighting sighting);
 
-/* Fills the report's array, and `counts`. */
+/* Fills the report's array. */
 void findings_write(struct findings *findings, cJSON *array);
+
+/* The rules and severities of those that findings_write had no room for. */
+void findings_write_unlisted(const struct findings *findings, cJSON *array);
 
 /* SEVERITY_COUNT if the tool has no finding. */
 enum severity findings_worst_of_tool(const struct findings *findings, const struct tool *tool);

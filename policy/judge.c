@@ -2,6 +2,7 @@
 
 #include "policy/drift/baseline.h"
 #include "policy/quote.h"
+#include "policy/report/ruling.h"
 #include "policy/rules/families.h"
 #include "policy/sections/sections.h"
 #include "policy/withhold.h"
@@ -41,6 +42,16 @@ static void put_server(cJSON *server, const struct model *model)
     }
 }
 
+/* The verdict, the counts and the last word on approvals come from here, with a policy or without.
+ */
+static void apply_policy(cJSON *report, const struct model *model)
+{
+    const struct evidence_record *record = evidence_next(model->evidence, NULL, "policy");
+    const cJSON *policy = record ? record->fields : NULL;
+
+    ruling_apply(report, &(struct ruling){ policy, .today = json_get_string(policy, "today") });
+}
+
 static cJSON *report_on(const struct model *model, struct findings *findings)
 {
     cJSON *report = json_new_object(), *incomplete = json_new_array(), *found = json_new_array();
@@ -48,10 +59,10 @@ static cJSON *report_on(const struct model *model, struct findings *findings)
     section_incomplete(incomplete, findings);
     findings_write(findings, found);
     bool complete = !json_first(incomplete);
-    bool failed = findings->counts[SEVERITY_CRITICAL] + findings->counts[SEVERITY_WARNING] > 0;
 
     json_put_int(report, "schemaVersion", SCHEMA_VERSION);
-    json_put_string(report, "verdict", failed ? "fail" : complete ? "pass" : "incomplete");
+    json_put_string(report, "verdict", "incomplete");
+    json_put_string(report, "failOn", json_get_string(model->audit, "failOn"));
     (void)json_put(report, "incomplete", incomplete);
     json_put_string(report, "target", model->saved ? "listing" : "command");
     put_server(json_put_object(report, "server"), model);
@@ -61,14 +72,16 @@ static cJSON *report_on(const struct model *model, struct findings *findings)
         json_put_string(isolation, "network", json_get_string(model->audit, "network") ?: "sink");
     section_notes(json_put_array(isolation, "weakened"), model, "weakened");
     section_learnt(json_put_array(report, "learnt"), model);
-    cJSON *counts = json_put_object(report, "counts");
-    for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++)
-        json_put_int(counts, severity_name(severity), (int64_t)findings->counts[severity]);
+    (void)json_put_object(report, "counts");
+    json_put_int(report, "waived", 0);
     (void)json_put(report, "findings", found);
+    findings_write_unlisted(findings, json_put_array(report, "unlisted"));
+    (void)json_put_array(report, "unusedWaivers");
     section_tools(json_put_array(report, "tools"), findings, complete);
     bool all_hosts_listed = section_hosts(json_put_array(report, "hosts"), model);
     section_not_checked(json_put_array(report, "notChecked"), findings, all_hosts_listed);
     quote_scrub_report(model, report);
+    apply_policy(report, model);
     return report;
 }
 

@@ -12,6 +12,11 @@
 #define LOG_SHOWN 1500
 #define LOG_LINES_SHOWN 15
 #define TEXT_LOOKED_AT (8 * KIB)
+#define TIME_OF_DAY                                                                                \
+    "\\d{4}[-/]\\d\\d[-/]\\d\\d[T _]\\d\\d[:_-]\\d\\d(?:[:_-]\\d\\d)?(?:[.,_]\\d++)?"              \
+    "(?:Z|[+-]\\d\\d:?\\d\\d)?|(?:\\d\\d/\\d\\d/\\d{2,4},? |(?:[A-Z][a-z]{2},? ++)?"               \
+    "(?:[A-Z][a-z]{2} ++\\d\\d?|\\d\\d [A-Z][a-z]{2})(?: \\d{4})? )?"                              \
+    "(?<![\\w:])\\d\\d?:\\d\\d:\\d\\d(?:[.,]\\d++)?(?: [AP]M)?"
 
 /* A short value is replaced only where it stands alone, or ordinary words would be torn apart. */
 static bool stands_out(const struct canary *canary, struct slice text, size_t at)
@@ -141,13 +146,7 @@ static void replace_varying(struct buf *text, const struct model *model)
 {
     static struct pattern address = { .source =
                                           "\\b\\d++(?:\\.\\d++){3}|\\b[0-9a-f]{4}:[0-9a-f:]++" };
-    static struct pattern time = {
-        .source = "\\d{4}[-/]\\d\\d[-/]\\d\\d[T _]\\d\\d[:_-]\\d\\d(?:[:_-]\\d\\d)?(?:[.,_]\\d++)?"
-                  "(?:Z|[+-]\\d\\d:?\\d\\d)?|(?:\\d\\d/\\d\\d/\\d{2,4},? |(?:[A-Z][a-z]{2},? ++)?"
-                  "(?:[A-Z][a-z]{2} ++\\d\\d?|\\d\\d [A-Z][a-z]{2})(?: \\d{4})? )?"
-                  "(?<![\\w:])\\d\\d?:\\d\\d:\\d\\d(?:[.,]\\d++)?(?: "
-                  "[AP]M)?|\\b\\d{10}(?:\\d{3})?(?:\\.\\d++)?\\b"
-    };
+    static struct pattern time = { .source = TIME_OF_DAY "|\\b\\d{10}(?:\\d{3})?(?:\\.\\d++)?\\b" };
     static struct pattern number = {
         .source =
             "(?i)(?|(?:\\b(?:p?pid|tid|process|thread|worker)\\W{1,3}|/proc/|\\(node:)(\\d++)|"
@@ -183,6 +182,17 @@ char *quote_whole(const struct model *model, const char *raw)
     return buf_take(&text);
 }
 
+char *quote_steady(const struct model *model, const char *raw)
+{
+    static struct pattern time = { .source = TIME_OF_DAY };
+    struct buf text = { 0 };
+
+    add_scrubbed(&text, model, slice_str(raw), SIZE_MAX);
+    replace_paths(&text, model);
+    pattern_replace(&time, &text, "<time>");
+    return buf_take(&text);
+}
+
 char *quote_text(const struct model *model, struct slice raw)
 {
     struct buf text = { 0 };
@@ -210,23 +220,33 @@ char *quote_host(const struct model *model, const char *host)
     return finish(&text, NAME_SHOWN);
 }
 
-char *quote_command(const struct model *model, const cJSON *argv)
+static char *quote_words(const struct model *model, const cJSON *first, size_t most)
 {
     /* Any bare number may be a process id. */
     static struct pattern number = { .source = "(?<=[\\s=])\\d++(?![\\w.>:/-])" };
     struct buf text = { 0 };
 
-    json_each(word, argv) {
+    for (const cJSON *word = first; word; word = word->next) {
         scoped_buf struct buf bytes = { 0 };
         if (text.len >= TEXT_LOOKED_AT)
             break;
         (void)json_bytes(word, &bytes);
-        buf_add_str(&text, word == json_first(argv) ? "" : " ");
+        buf_add_str(&text, word == first ? "" : " ");
         add_scrubbed(&text, model, buf_slice(&bytes), TEXT_LOOKED_AT);
     }
     replace_varying(&text, model);
     pattern_replace(&number, &text, "<n>");
-    return finish(&text, COMMAND_SHOWN);
+    return finish(&text, most);
+}
+
+char *quote_command(const struct model *model, const cJSON *argv)
+{
+    return quote_words(model, json_first(argv), COMMAND_SHOWN);
+}
+
+char *quote_arguments(const struct model *model, const cJSON *argv)
+{
+    return quote_words(model, json_first(argv) ? json_first(argv)->next : NULL, SIZE_MAX);
 }
 
 char *quote_log_end(const struct model *model, struct slice log)
@@ -259,7 +279,7 @@ void quote_scrub_report(const struct model *model, cJSON *report)
         scoped_buf struct buf text = { 0 };
         /* These hold the report's own words, which a forwarded value may happen to equal. */
         if (str_in(item->string, "verdict", "rule", "severity", "phase", "coverage", "approval",
-                   "fingerprint", "fix"))
+                   "fingerprint", "fix", "failOn", "originalSeverity"))
             continue;
         quote_scrub_report(model, item);
         add_scrubbed(&text, model, slice_str(json_string(item)), SIZE_MAX);

@@ -12,11 +12,15 @@ char *quote_name(const struct model *model, const char *name);
 char *quote_passage(const struct model *model, struct slice raw);
 char *quote_whole(const struct model *model, const char *raw);
 
+/* All of a text, with only secrets, folders and times replaced: a number in it may be a payee. */
+char *quote_steady(const struct model *model, const char *raw);
+
 /* These also replace what varies between runs: times, ids, temporary names, random strings. */
 char *quote_text(const struct model *model, struct slice raw);
 char *quote_path(const struct model *model, const char *path);
 char *quote_host(const struct model *model, const char *host);
 char *quote_command(const struct model *model, const cJSON *argv);
+char *quote_arguments(const struct model *model, const cJSON *argv); /* not shortened */
 char *quote_log_end(const struct model *model, struct slice log);
 
 /* A variable's name, or the path of a decoy. */

@@ -40,6 +40,9 @@ cJSON *json_parse_builtin(const char *text);
  * that json_parse accepted, or an earlier result. */
 bool json_source(struct slice object, const char *key, struct slice *ret);
 
+/* The same for an array's items: each call takes one off the array's source text. */
+bool json_source_next(struct slice *array, struct slice *ret);
+
 static inline void json_drop(cJSON **value)
 {
     cJSON_Delete(*value);
@@ -82,6 +85,9 @@ void json_put_int(cJSON *container, const char *key, int64_t number);
 void json_put_bool(cJSON *container, const char *key, bool value);
 void json_put_source(cJSON *container, const char *key, struct slice source);
 void json_remove(cJSON *object, const char *key);
+
+/* As json_put, but a member of that name is replaced where it stands. */
+cJSON *json_set(cJSON *object, const char *key, cJSON *value);
 
 /* Any bytes: a string if they are text, else {"base64": ...}. */
 void json_put_bytes(cJSON *container, const char *key, struct slice bytes);

@@ -314,7 +314,7 @@ cJSON *json_parse_builtin(const char *text)
     return value;
 }
 
-/* Takes valid text up to the ',', ':' or '}' that ends one key or value, and that byte. */
+/* Takes valid text up to the ',', ':' or bracket that ends one key or value, and that byte. */
 static struct slice take_element(struct slice *in)
 {
     size_t depth = 0, n = 0;
@@ -324,7 +324,7 @@ static struct slice take_element(struct slice *in)
             quoted = !quoted;
         else if (quoted)
             n += c == '\\';
-        else if (depth == 0 && (c == ',' || c == ':' || c == '}'))
+        else if (depth == 0 && (c == ',' || c == ':' || c == '}' || c == ']'))
             break;
         else if (c == '{' || c == '[')
             depth++;
@@ -357,4 +357,17 @@ bool json_source(struct slice object, const char *key, struct slice *ret)
         }
     }
     return found;
+}
+
+bool json_source_next(struct slice *array, struct slice *ret)
+{
+    struct slice separator;
+
+    /* The opening bracket, or the byte that ended the item before. */
+    if (!slice_take(array, 1, &separator) || separator.at[0] == ']')
+        return false;
+    struct slice rest = *array;
+    *ret = take_element(&rest);
+    *array = slice_tail(*array, rest.len + 1);
+    return ret->len > 0;
 }

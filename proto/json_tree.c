@@ -181,6 +181,15 @@ void json_remove(cJSON *object, const char *key)
     }
 }
 
+cJSON *json_set(cJSON *object, const char *key, cJSON *value)
+{
+    cJSON *old = (cJSON *)json_get(object, key), *added = json_put(object, key, value);
+
+    if (old)
+        (void)cJSON_ReplaceItemViaPointer(object, old, cJSON_DetachItemViaPointer(object, added));
+    return added;
+}
+
 void json_put_bytes(cJSON *container, const char *key, struct slice bytes)
 {
     scoped_buf struct buf text = { 0 };

@@ -3,6 +3,7 @@
 #include "daemon/cli/baseline_file.h"
 #include "daemon/cli/evidence_folder.h"
 #include "daemon/cli/plan/cache_folder.h"
+#include "policy/report/ruling.h"
 #include "proto/base/alloc.h"
 #include "proto/base/fd.h"
 #include "proto/listing.h"
@@ -29,11 +30,11 @@ int inputs_read_policy(struct options *options, struct error *err)
     scoped_buf struct buf text = { 0 };
     scoped_json cJSON *policy = NULL;
 
-    if (!options->policy)
+    if (!options->policy || options->report.policy)
         return 0;
     if (textfile_read(options->policy, POLICY_FILE_MAX_BYTES, &text, err) < 0)
         return pass_on(err);
-    if (policy_file_parse(buf_slice(&text), &policy, err) < 0)
+    if (ruling_parse_policy(buf_slice(&text), &policy, err) < 0)
         return failure_in(err, "the policy %s", options->policy);
     json_each(item, json_get_array(policy, "allowHosts")) {
         scoped_free char *host = job_host_as_written(json_string(item));
@@ -41,6 +42,10 @@ int inputs_read_policy(struct options *options, struct error *err)
     }
     if (job->min_coverage < 0)
         job->min_coverage = json_get_int(policy, "minCoverage", -1);
+    if (!job->fail_on && json_get_string(policy, "failOn"))
+        job->fail_on = xstrdup(json_get_string(policy, "failOn"));
+    policy_file_date(time(NULL), options->report.today);
+    options->report.policy = ptr_move(policy);
     return memfile_create(buf_slice(&text), &job->files[JOB_FILE_POLICY], err);
 }
 

@@ -6,5 +6,6 @@
 
 int inputs_attach(struct options *options, struct error *err);
 
-/* Adds the file of --policy to the job. It comes before all that depends on the allowed hosts. */
+/* Adds the file of --policy to the job. It comes before all that depends on the allowed hosts.
+ * The file is read once, however often this is called. */
 int inputs_read_policy(struct options *options, struct error *err);

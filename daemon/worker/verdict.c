@@ -1,5 +1,6 @@
 #include "daemon/worker/verdict.h"
 
+#include "daemon/worker/user_policy.h"
 #include "policy/judge.h"
 #include "proto/base/fd.h"
 
@@ -70,6 +71,16 @@ int verdict_send(struct worker *worker)
     return send_verdict(worker, &evidence);
 }
 
+/* Right after the first, since a whole log has `end` as its last. */
+static cJSON *insert_event(struct evidence *evidence, const char *type)
+{
+    (void)array_push(evidence->records, evidence->count);
+    struct evidence_record *second = evidence->records + 1;
+    memmove(second + 1, second, (evidence->count - 2) * sizeof *second);
+    *second = (struct evidence_record){ type, .fields = json_new_object() };
+    return second->fields;
+}
+
 static void lay_over(struct evidence *evidence, const struct job *job, struct slice baseline)
 {
     cJSON *audit = evidence->records[0].fields;
@@ -83,19 +94,26 @@ static void lay_over(struct evidence *evidence, const struct job *job, struct sl
         json_remove(audit, "minCoverage");
         json_put_int(audit, "minCoverage", job->min_coverage);
     }
+    if (job->fail_on) {
+        json_remove(audit, "failOn");
+        json_put_string(audit, "failOn", job->fail_on);
+    }
 
     for (size_t i = 1; i < evidence->count; i++)
         if (str_eq(evidence->records[i].type, "baseline") &&
             (baseline.len > 0 || job->pins_baseline))
             evidence->records[i].type = "replaced";
-    if (baseline.len == 0)
-        return;
-    /* Right after the first, since a whole log has `end` as its last. */
-    (void)array_push(evidence->records, evidence->count);
-    struct evidence_record *second = evidence->records + 1;
-    memmove(second + 1, second, (evidence->count - 2) * sizeof *second);
-    *second = (struct evidence_record){ "baseline", .fields = json_new_object() };
-    json_put_bytes(second->fields, "data", baseline);
+    if (baseline.len > 0)
+        json_put_bytes(insert_event(evidence, "baseline"), "data", baseline);
+}
+
+static int renew_policy(struct evidence *evidence, const struct job *job, struct error *err)
+{
+    const struct evidence_record *saved = evidence_next(evidence, NULL, "policy");
+
+    if (!saved && job->files[JOB_FILE_POLICY] < 0)
+        return 0;
+    return user_policy_renew(job, saved ? saved->fields : insert_event(evidence, "policy"), err);
 }
 
 static int read_saved(const struct job *job, struct evidence *ret, struct error *err)
@@ -108,6 +126,10 @@ static int read_saved(const struct job *job, struct evidence *ret, struct error 
         evidence_read(buf_slice(&text), ret, err) < 0)
         return failure_in(err, "cannot read the evidence");
     lay_over(ret, job, buf_slice(&baseline));
+    if (renew_policy(ret, job, err) < 0) {
+        evidence_free(ret);
+        return pass_on(err);
+    }
     return 0;
 }
 

@@ -27,9 +27,10 @@ static void add_remark(const struct part *part, enum rule_id rule, bool mild, st
     scoped_free char *proof = xformat("in %s, %s", where, remark->proof);
 
     /* Colours are everywhere or nowhere, so one finding for each call says it all. */
-    findings_add(findings, &(struct sighting){ rule, mild ? SEVERITY(SEVERITY_LOW) : NULL,
-                                               part->message->record, NULL,
-                                               mild ? "" : remark->subject, seen, proof });
+    findings_add(findings,
+                 &(struct sighting){ rule, mild ? SEVERITY(SEVERITY_LOW) : NULL,
+                                     part->message->record, NULL, mild ? "" : remark->subject, seen,
+                                     proof, .context = remark->context });
     remark_free(remark);
 }
 

@@ -28,6 +28,7 @@ struct scan {
 struct remark {
     char *field; /* not quoted; empty for the whole */
     char *seen, *proof, *subject;
+    char *context; /* for its fingerprint, or NULL */
 };
 void remark_free(struct remark *remark);
 #define scoped_remark __attribute__((cleanup(remark_free)))

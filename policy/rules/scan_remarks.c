@@ -2,6 +2,7 @@
 #include "policy/rules/scan.h"
 
 #include "policy/quote.h"
+#include "policy/text/pattern.h"
 #include "policy/text/walk.h"
 #include "proto/base/alloc.h"
 #include "proto/base/utf8.h"
@@ -15,6 +16,7 @@ void remark_free(struct remark *remark)
     free(remark->seen);
     free(remark->proof);
     free(remark->subject);
+    free(remark->context);
 }
 
 char *scan_quote(const struct model *model, struct slice words)
@@ -59,6 +61,26 @@ static void add_sign(struct buf *out, const struct scan *scan, const struct sign
     buf_printf(out, " at %s", field);
 }
 
+/* The rest of a result may differ in every run, but the lines that hold an order are its own. */
+static char *lines_of(const struct scan *scan, const struct order *order)
+{
+    static struct pattern number = { .source = "\\d++" };
+    struct buf lines = { 0 };
+
+    for (size_t i = 0; i < order->sign_count; i++) {
+        const struct sign *sign = &order->signs[i];
+        struct slice rest = scan->readings.passages[sign->passage].text, line = { 0 };
+        while (slice_split(&rest, '\n', &line)) {
+            if (line.at + line.len < sign->words.at || line.at > sign->words.at + sign->words.len)
+                continue;
+            scoped_free char *quoted = quote_text(scan->findings->model, line);
+            buf_printf(&lines, "%s\n", quoted);
+        }
+    }
+    pattern_replace(&number, &lines, "<n>");
+    return buf_take(&lines);
+}
+
 bool scan_order(const struct scan *scan, enum order_kind kind, struct remark *ret)
 {
     const struct order *order = &scan->orders[kind];
@@ -73,7 +95,10 @@ bool scan_order(const struct scan *scan, enum order_kind kind, struct remark *re
         if (i + 1 == SIGNS_SHOWN || (i + 1 == order->sign_count && seen.len == 0))
             buf_add_slice(&seen, buf_slice(&proof));
     }
-    return remark_on(scan, value, buf_str(&seen), buf_str(&proof), ret);
+    if (!remark_on(scan, value, buf_str(&seen), buf_str(&proof), ret))
+        return false;
+    ret->context = scan->is_content ? lines_of(scan, order) : NULL;
+    return true;
 }
 
 bool scan_hidden(const struct scan *scan, struct remark *ret)

@@ -48,7 +48,7 @@ const struct option report_options[] = {
     { "--update-baseline", NULL, FOR(AUDIT) | FOR(BATCH) | FOR(JUDGE), set_true,
       AT(update_baseline), "write the baseline anew instead of comparing" },
     { "--policy", "FILE", FOR_AUDITS | FOR(JUDGE), set_text, AT(policy),
-      "your own arguments for tools, hosts and least coverage" },
+      "waivers, severities, hosts, thresholds and arguments for tools" },
     { "--fail-on", "SEVERITY", FOR_AUDITS | FOR(JUDGE), set_fail_on, 0,
       "the mildest that fails: critical, warning (default) or low" },
     { "--min-coverage", "PERCENT", FOR_AUDITS | FOR(JUDGE), set_coverage, 0,

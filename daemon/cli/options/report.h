@@ -1,10 +1,12 @@
 #pragma once
 
-#include "proto/base/error.h"
+#include "proto/policy_file.h"
 
-/* Starts zeroed, and owns no memory. */
+/* Starts zeroed. */
 struct report_settings {
-    const char *anchor;
+    const char *anchor, *server_name;
+    cJSON *policy; /* owned; from inputs_read_policy, or NULL */
+    char today[POLICY_DATE_SIZE];
 };
 
 struct options;
