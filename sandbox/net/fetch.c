@@ -121,7 +121,7 @@ static bool set_route(struct fetch *fetch)
     long verify = !upstream->insecure;
 
     fetch->proxied = upstream->proxy && upstream->proxy[0] &&
-                     !registry_bypasses_proxy(upstream->no_proxy, &fetch->url);
+                     !url_bypasses_proxy(upstream->no_proxy, &fetch->url);
     if (upstream->ca_pem && !(SET(CAINFO_BLOB, &trusted) && SET(CAINFO, NULL) &&
                               SET(CAPATH, NULL) && SET(PROXY_CAINFO_BLOB, &trusted)))
         return false;

@@ -1,7 +1,5 @@
 #include "sandbox/net/registry.h"
 
-#include <curl/curl.h>
-
 #include "proto/base/alloc.h"
 
 #define MAX_HEADER_VALUE 512
@@ -14,71 +12,6 @@ const char *const registry_response_headers[] = {
     "retry-after",   "www-authenticate",
     "npm-notice",    NULL,
 };
-
-static char *part(CURLU *parsed, CURLUPart which, unsigned flags)
-{
-    char *text = NULL;
-    char *copy = curl_url_get(parsed, which, &text, flags) == CURLUE_OK ? xstrdup(text) : NULL;
-    curl_free(text);
-    return copy;
-}
-
-bool url_parse(const char *text, struct url *ret)
-{
-    CURLU *parsed = curl_url();
-    struct url url = { 0 };
-
-    if (parsed && text &&
-        curl_url_set(parsed, CURLUPART_URL, text, CURLU_DISALLOW_USER) == CURLUE_OK) {
-        scoped_free char *port = part(parsed, CURLUPART_PORT, CURLU_DEFAULT_PORT);
-        url.text = part(parsed, CURLUPART_URL, CURLU_NO_DEFAULT_PORT);
-        url.scheme = part(parsed, CURLUPART_SCHEME, 0);
-        url.host = part(parsed, CURLUPART_HOST, 0);
-        url.path = part(parsed, CURLUPART_PATH, CURLU_URLDECODE);
-        url.port = port ? (uint16_t)strtoul(port, NULL, 10) : 0;
-    }
-    curl_url_cleanup(parsed);
-    if (!url.text || !url.host || !url.path || !url.port || !str_in(url.scheme, "http", "https")) {
-        url_free(&url);
-        return false;
-    }
-    (void)str_lower(url.host);
-    *ret = url;
-    return true;
-}
-
-bool url_same_origin(const struct url *a, const struct url *b)
-{
-    return str_eq(a->scheme, b->scheme) && str_eq(a->host, b->host) && a->port == b->port;
-}
-
-void url_free(struct url *url)
-{
-    free(url->text);
-    free(url->scheme);
-    free(url->host);
-    free(url->path);
-    *url = (struct url){ 0 };
-}
-
-static bool in_domain(const char *host, struct slice domain)
-{
-    struct slice name = slice_str(host);
-
-    if (slice_is(slice_tail(name, 1), "."))
-        name.len--;
-    return domain.len > 0 && name.len >= domain.len &&
-           memcmp(slice_tail(name, domain.len).at, domain.at, domain.len) == 0 &&
-           (name.len == domain.len || name.at[name.len - domain.len - 1] == '.');
-}
-
-enum reach url_reach(const struct url *url)
-{
-    struct endpoint address;
-    if (endpoint_parse(url->host, url->port, &address))
-        return endpoint_reach(&address);
-    return in_domain(url->host, slice_str("localhost")) ? REACH_LOOPBACK : REACH_PUBLIC;
-}
 
 bool url_is_package_file(const struct url *url)
 {
@@ -203,22 +136,4 @@ bool registry_header_may_leave(const char *name, const char *value)
             return false;
     return str_in(lower, "accept", "accept-encoding", "user-agent", "if-none-match",
                   "if-modified-since");
-}
-
-bool registry_bypasses_proxy(const char *no_proxy, const struct url *url)
-{
-    scoped_free char *list = str_lower(xstrdup(no_proxy ? no_proxy : ""));
-    scoped_free char *port = xformat(":%u", url->port);
-    struct endpoint address;
-    const char *host = endpoint_parse(url->host, 0, &address) ? address.text : url->host;
-
-    for (char *rest = list, *entry; (entry = strsep(&rest, ", \t\n"));) {
-        if (str_in(entry, "*", host, url->host))
-            return true;
-        if (str_ends(entry, port))
-            entry[strlen(entry) - strlen(port)] = '\0';
-        if (in_domain(url->host, slice_str(entry + strspn(entry, "*."))))
-            return true;
-    }
-    return false;
 }

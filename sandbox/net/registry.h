@@ -3,22 +3,7 @@
 
 #include "proto/base/strmap.h"
 #include "proto/job.h"
-#include "sandbox/net/endpoint.h"
-
-struct url {
-    char *text; /* normalised: the request goes to exactly what was checked */
-    char *scheme, *host, *path;
-    uint16_t port;
-};
-
-/* False unless it is an http or https URL without credentials. */
-bool url_parse(const char *text, struct url *ret);
-bool url_same_origin(const struct url *a, const struct url *b);
-void url_free(struct url *url);
-#define scoped_url __attribute__((cleanup(url_free)))
-
-/* As far as the host shows it: a name other than localhost counts as public. */
-enum reach url_reach(const struct url *url);
+#include "proto/url.h"
 
 /* By its name: an archive, or a wheel's metadata. */
 bool url_is_package_file(const struct url *url);
@@ -63,6 +48,3 @@ const char *registries_authorization(const struct registries *registries, const 
 /* Whether a request's header may leave, and whether a response's is passed back. */
 bool registry_header_may_leave(const char *name, const char *value);
 extern const char *const registry_response_headers[];
-
-/* `no_proxy` lists domains, or "*". */
-bool registry_bypasses_proxy(const char *no_proxy, const struct url *url);

@@ -139,7 +139,7 @@ static bool set_route(struct trip *trip)
     struct curl_blob trusted = { (char *)pem, slice_str(pem).len, CURL_BLOB_NOCOPY };
 
     trip->proxied = proxy && url_reach(&trip->url) != REACH_LOOPBACK &&
-                    !registry_bypasses_proxy(json_get_string(settings, "noProxy"), &trip->url);
+                    !url_bypasses_proxy(json_get_string(settings, "noProxy"), &trip->url);
     if (pem && !(SET(CAINFO_BLOB, &trusted) && SET(PROXY_CAINFO_BLOB, &trusted)))
         return false;
     return SET(PROXY, trip->proxied ? proxy : "") && SET(NOPROXY, "") &&

@@ -32,12 +32,12 @@ TEST(no_proxy_names_domains_addresses_and_ports)
 
     assert_true(url_parse("https://npm.corp.example/", &named));
     assert_true(url_parse("http://[::1]:81/", &numbered));
-    assert_true(registry_bypasses_proxy("*", &named));
-    assert_true(registry_bypasses_proxy("a.test,*.CORP.example", &named));
-    assert_true(registry_bypasses_proxy("corp.example:443", &named));
-    assert_true(registry_bypasses_proxy("::1", &numbered));
-    assert_false(registry_bypasses_proxy("orp.example,,corp.example:80", &named));
-    assert_false(registry_bypasses_proxy(NULL, &named));
+    assert_true(url_bypasses_proxy("*", &named));
+    assert_true(url_bypasses_proxy("a.test,*.CORP.example", &named));
+    assert_true(url_bypasses_proxy("corp.example:443", &named));
+    assert_true(url_bypasses_proxy("::1", &numbered));
+    assert_false(url_bypasses_proxy("orp.example,,corp.example:80", &named));
+    assert_false(url_bypasses_proxy(NULL, &named));
 }
 
 TEST(the_innermost_registry_gives_the_credential)

@@ -1,0 +1,18 @@
+/* What the client knows of a server that it has spoken to over HTTP, for the checks that follow. */
+#pragma once
+
+#include "probes/http/web.h"
+
+struct contact {
+    struct web *web;
+    struct evidence_log *log;
+    const struct job_limits *limits;
+    int64_t deadline; /* of the whole audit */
+
+    bool launched;        /* the audit started this server itself */
+    bool sse;             /* it speaks HTTP+SSE */
+    int denied;           /* the 401 or 403 that the handshake ended with, else 0 */
+    const char *revision; /* NULL if the handshake failed */
+    const char *session;  /* the client's Mcp-Session-Id, still live; or NULL */
+    const char *endpoint; /* where HTTP+SSE has it post, still live; or NULL */
+};

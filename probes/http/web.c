@@ -1,0 +1,108 @@
+#include "probes/http/state.h"
+
+#include "proto/base/alloc.h"
+
+#define SHORTEST_REDACTED 4
+
+int web_open(const struct web_setup *setup, struct web **ret, struct error *err)
+{
+    scoped_free struct web *web = xcalloc(1, sizeof *web);
+
+    if (given_url_parse(setup->url, &web->given, err) < 0)
+        return pass_on(err);
+    if (!url_parse(web->given.bare, &web->bounds.target)) {
+        given_url_free(&web->given);
+        return failure(err, EINVAL, "the URL's host or path is malformed");
+    }
+    web->setup = *setup;
+    web->bounds.reachable = setup->reachable;
+    web->bounds.confined = setup->open_socket;
+    web->bounds.reach = url_reach(&web->bounds.target);
+    if (setup->headers)
+        strlist_extend(&web->credentials, setup->headers);
+    if (web->given.basic)
+        strlist_add_owned(&web->credentials, xformat("Authorization: Basic %s", web->given.basic));
+    engine_open(&web->engine, setup->loop, web_call_on_done);
+    *ret = ptr_move(web);
+    return 0;
+}
+
+void web_close(struct web *web)
+{
+    if (!web)
+        return;
+    engine_close(&web->engine);
+    url_free(&web->bounds.target);
+    given_url_free(&web->given);
+    strlist_free(&web->credentials);
+    free(web);
+}
+
+const struct url *web_target(const struct web *web)
+{
+    return &web->bounds.target;
+}
+
+enum reach web_reach(const struct web *web)
+{
+    return web->bounds.reach;
+}
+
+bool web_has_credentials(const struct web *web)
+{
+    return web->credentials.count + web->given.secrets.count > 0;
+}
+
+/* A header's value, without a scheme such as "Bearer". */
+static const char *secret_in(const char *header)
+{
+    const char *value = header + strcspn(header, ":");
+
+    value += strspn(value, ": ");
+    size_t scheme = strspn(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-");
+    return value[scheme] == ' ' ? value + scheme + strspn(value + scheme, " ") : value;
+}
+
+static void record_secret(struct evidence_log *log, const char *name, const char *value)
+{
+    cJSON *event = evidence_event(log, "canary", 0);
+
+    json_put_string(event, "name", name);
+    json_put_string(event, "value", value);
+    json_put_string(event, "origin", "real");
+    evidence_write(log, event);
+}
+
+void web_record_credentials(const struct web *web, struct evidence_log *log)
+{
+    strlist_each(header, &web->credentials) {
+        scoped_free char *name = xstrndup(header, strcspn(header, ":"));
+        record_secret(log, name, secret_in(header));
+    }
+    strlist_each(secret, &web->given.secrets) {
+        scoped_free char *name = xstrndup(secret, strcspn(secret, "="));
+        record_secret(log, name, secret + strlen(name) + 1);
+    }
+}
+
+static size_t longer_match(size_t longest, const char *text, const char *secret)
+{
+    size_t len = *text == *secret ? strlen(secret) : 0;
+    return len > longest && len >= SHORTEST_REDACTED && str_starts(text, secret) ? len : longest;
+}
+
+char *web_redact(const struct web *web, const char *text)
+{
+    struct buf out = { 0 };
+
+    while (text && *text) {
+        size_t len = 0;
+        strlist_each(header, &web->credentials)
+            len = longer_match(len, text, secret_in(header));
+        strlist_each(hidden, &web->given.hidden)
+            len = longer_match(len, text, hidden);
+        buf_add_slice(&out, len ? slice_str(URL_WITHHELD) : slice_of(text, 1));
+        text += len ?: 1;
+    }
+    return buf_take(&out);
+}
