@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(mcpassay VERSION 0.1.0 LANGUAGES C ASM)
 
 option(MCPASSAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(MCPASSAY_FUZZ "Instrument the code for libFuzzer, which needs clang" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()

@@ -1,10 +1,12 @@
 # Tests are built only on request (`tests/run`), so that the product builds without cmocka.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_target(tests)
+add_subdirectory(fuzz)
+
 pkg_check_modules(cmocka IMPORTED_TARGET cmocka)
 if(NOT cmocka_FOUND)
   return()
 endif()
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_custom_target(tests)
 
 # unit/LAYER/test_NAME.c is one program; the folder's other C files are shared by its programs.
 function(add_unit_tests folder library)
