@@ -11,6 +11,7 @@
 
 /* A worker finds its socket at this descriptor. */
 #define WORKER_FD 3
+#define WORKER_EXIT_MEMORY 3 /* its exit status when it has passed its own memory limit */
 
 struct frame {
     cJSON *json;

@@ -121,6 +121,8 @@ static int settle(struct options *options, const struct strlist *used, struct er
         return failure(err, EINVAL, "%s needs a rule, such as launch/unpinned", name);
     if (takes(options, "DIR") && !options->id)
         return failure(err, EINVAL, "%s needs the folder that --evidence wrote", name);
+    if (report_settle(options, err) < 0)
+        return pass_on(err);
     return takes(options, "TARGET") ? target_settle(options, err) : 0;
 }
 

@@ -155,10 +155,14 @@ static bool receive(struct task *task, struct frame *ret)
 static void answer_for_worker(struct task *task, struct frame *ret)
 {
     scoped_free char *end = process_describe_end(task->wait_status);
-    scoped_free char *why = task->stop_reason ? xstrdup(task->stop_reason)
-                                              : xformat("the worker %s before it reported", end);
-    stand_in_answer(task->audit, why, ret);
-    task->answered = true;
+    if (!task->stop_reason)
+        task->stop_reason =
+            WIFEXITED(task->wait_status) && WEXITSTATUS(task->wait_status) == WORKER_EXIT_MEMORY
+                ? xstrdup("the worker passed its own memory limit, which grows with "
+                          "--max-evidence and --max-message")
+                : xformat("the worker %s before it reported", end);
+    stand_in_answer(task->audit, task->stop_reason, ret);
+    task->answered = task->stood_in = true;
 }
 
 enum task_step task_next(struct task *task, struct frame *ret)

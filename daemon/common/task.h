@@ -18,6 +18,7 @@ struct task {
     int socket, wait_status;
     int64_t budget_ms, deadline_ms;
     bool started, answered;
+    bool stood_in; /* the answer is not the worker's, and `stop_reason` says why */
 };
 
 /* `job` is NULL for `doctor`. The caller keeps the job. */
