@@ -6,3 +6,4 @@ foreach(topic vocabulary pressure overrides secrecy theft other_tools off_topic 
               languages)
   embed_file(policy wording_${topic} language/wording/${topic}.txt)
 endforeach()
+embed_file(policy html_style_css html/style.css)
