@@ -10,6 +10,7 @@
 #include "sandbox/fs/skeleton.h"
 #include "sandbox/net/live/relay.h"
 #include "sandbox/privilege.h"
+#include "sandbox/seal/seal.h"
 #include "sandbox/state.h"
 #include "sandbox/trace/syscalls.h"
 
@@ -44,7 +45,9 @@ static int leave_root(struct sandbox *sandbox, struct identity *who, struct erro
                               ? "the job runs under its submitter's uid"
                               : "the server can use only those files that every user can");
     }
-    return privilege_become(who->job.uid, who->job.gid, err);
+    /* A group can deny as well as grant, so the job is in all of its submitter's. */
+    return privilege_become(who->job.uid, who->job.gid, who->submitter.groups,
+                            who->submitter.uid != 0 ? who->submitter.group_count : 0, err);
 }
 
 static int enter_namespaces(struct sandbox *sandbox, struct error *err)
@@ -64,7 +67,7 @@ static int enter_namespaces(struct sandbox *sandbox, struct error *err)
             plan->log, "user id",
             "this user namespace has no uid to spare, so the job runs under its root's, "
             "without capabilities");
-    if (relay_create(plan->job, &sandbox->relay, err) < 0)
+    if (plan->job->network == NETWORK_LIVE && relay_create(plan->job, &sandbox->relay, err) < 0)
         return pass_on(err);
     fd_drop(plan->live_file);
     if ((plan->job->install.installer &&
@@ -104,9 +107,21 @@ static int start_init(struct sandbox *sandbox, struct error *err)
     free(confinement.filter.filter);
     if (result == 0 && !sandbox->runner.in_cgroup)
         evidence_weakened(plan->log, "limits",
-                          "no control group is writable, so memory is limited for each process and "
-                          "not for the whole job");
+                          "no control group is writable, so the job's memory is only sampled, and "
+                          "it has no fixed share of the CPU");
     return result;
+}
+
+/* From here on the job's files are reached only as the job sees them. */
+static int leave_host(struct sandbox *sandbox, struct error *err)
+{
+    for (size_t i = 0; i < sandbox->shares.count; i++)
+        fd_drop(&sandbox->shares.items[i].tree);
+    rootfs_close(&sandbox->rootfs);
+    cgroup_let_go(sandbox->plan.cgroup);
+    if (seal_files(SEAL_WATCHER, NULL, err) < 0)
+        return pass_on(err);
+    return seal_calls(SEAL_WATCHER, err);
 }
 
 static int build(struct sandbox *sandbox, struct error *err)
@@ -118,10 +133,15 @@ static int build(struct sandbox *sandbox, struct error *err)
         return pass_on(err);
     if (plan->job->keeps_evidence && plan->job->real_env.count == 0)
         net_keep_capture(sandbox->net, (size_t)plan->job->limits.evidence_bytes);
-    if (build_root(sandbox, &decoys, err) < 0 || start_init(sandbox, err) < 0 ||
-        net_start(sandbox->net, plan->loop, err) < 0)
+    if (build_root(sandbox, &decoys, err) < 0 || start_init(sandbox, err) < 0)
         return pass_on(err);
     sandbox->witness = witness_start(plan->loop, plan->log, sandbox->runner.root, &decoys);
+    /* A session file to replay is anyone's text, so it waits for the seal. */
+    if (leave_host(sandbox, err) < 0 ||
+        (!sandbox->relay && relay_create(plan->job, &sandbox->relay, err) < 0) ||
+        net_start(sandbox->net, plan->loop, err) < 0)
+        return pass_on(err);
+    exhaustion_start(&sandbox->exhaustion, &sandbox->runner, plan->cgroup, &plan->job->limits);
     const char *cwd = sandbox_cwd(plan->job);
     const struct share *project = shares_find(&sandbox->shares, cwd);
     sandbox->writes = (struct writes){ plan->log, sandbox->witness, sandbox->runner.root,
@@ -129,6 +149,16 @@ static int build(struct sandbox *sandbox, struct error *err)
     sandbox->tracer = tracer_new(
         &(struct tracer_setup){ plan->loop, plan->log, sandbox->net, sandbox->witness,
                                 &sandbox->writes, sandbox->runner.root, sandbox->runner.init });
+    return 0;
+}
+
+/* The server has all the user's rights, so a host with no seccomp is no reason to stop. */
+static int open_on_host(struct sandbox *sandbox, struct error *err)
+{
+    if (runner_open(&sandbox->runner, NULL, sandbox->plan.loop, sandbox->plan.log, err) < 0)
+        return pass_on(err);
+    if (seal_calls(SEAL_HOST, err) < 0)
+        evidence_weakened(sandbox->plan.log, "worker", "%s", err->text);
     return 0;
 }
 
@@ -140,9 +170,7 @@ int sandbox_open(const struct sandbox_plan *plan, struct sandbox **ret,
 
     sandbox->plan = *plan;
     sandbox->rootfs = (struct rootfs){ .stage = -1, .root = -1 };
-    int result = plan->job->sandboxed
-                     ? build(sandbox, err)
-                     : runner_open(&sandbox->runner, NULL, plan->loop, plan->log, err);
+    int result = plan->job->sandboxed ? build(sandbox, err) : open_on_host(sandbox, err);
     if (result < 0) {
         *ret_diagnosis = diagnose_host(host_root, err->code);
         sandbox_free(sandbox);
@@ -157,6 +185,7 @@ void sandbox_free(struct sandbox *sandbox)
     if (!sandbox)
         return;
     tracer_free(sandbox->tracer);
+    exhaustion_stop(&sandbox->exhaustion);
     if (sandbox->runner.loop)
         runner_close(&sandbox->runner);
     writes_free(&sandbox->writes);

@@ -2,10 +2,11 @@
 
 #include <sys/vfs.h>
 
-#include "sandbox/fs/folder.h"
+#include "sandbox/process/census.h"
 
 /* RLIMIT_NPROC also counts the worker's own processes and threads. */
 #define OUR_TASKS 4
+#define CHECK_MS 50
 
 static void note(bool *seen, bool reached, const char *resource, struct evidence_log *log)
 {
@@ -17,26 +18,50 @@ static void note(bool *seen, bool reached, const char *resource, struct evidence
     evidence_write(log, event);
 }
 
-static int64_t count_processes(int proc)
+/* As the kernel would in a control group. */
+static bool kill_memory_hog(struct exhaustion *watch)
 {
-    scoped_folder DIR *folder = folder_open(proc, ".");
-    int64_t count = 0;
-
-    for (const struct dirent *entry; (entry = folder_next(folder));)
-        count += entry->d_name[0] >= '1' && entry->d_name[0] <= '9';
-    return count;
+    pid_t hog = census_memory_hog(watch->runner->proc, watch->limits->memory_bytes);
+    if (hog)
+        runner_kill(watch->runner, hog);
+    return hog != 0;
 }
 
-void exhaustion_check(struct exhaustion *seen, const struct cgroup *cgroup,
-                      const struct job_limits *limits, int root, int proc, struct evidence_log *log)
+void exhaustion_check(struct exhaustion *watch)
 {
+    const struct cgroup *cgroup = watch->cgroup;
+    const struct runner *runner = watch->runner;
     struct statfs fs;
 
-    note(&seen->memory, cgroup && cgroup_was_hit(cgroup, CGROUP_MEMORY), "memory", log);
-    note(&seen->processes,
-         cgroup ? cgroup_was_hit(cgroup, CGROUP_PIDS)
-                : count_processes(proc) + OUR_TASKS >= limits->processes,
-         "processes", log);
-    note(&seen->scratch, fstatfs(root, &fs) == 0 && (fs.f_bfree == 0 || fs.f_ffree == 0),
-         "scratch space", log);
+    note(&watch->memory, cgroup ? cgroup_was_hit(cgroup, CGROUP_MEMORY) : kill_memory_hog(watch),
+         "memory", runner->log);
+    if (!watch->processes)
+        note(&watch->processes,
+             cgroup ? cgroup_was_hit(cgroup, CGROUP_PIDS)
+                    : census_tasks(runner->proc) + OUR_TASKS >= watch->limits->processes,
+             "processes", runner->log);
+    note(&watch->scratch, fstatfs(runner->root, &fs) == 0 && (fs.f_bfree == 0 || fs.f_ffree == 0),
+         "scratch space", runner->log);
+}
+
+static void on_timer(evutil_socket_t fd, short what, void *watch)
+{
+    (void)fd;
+    (void)what;
+    exhaustion_check(watch);
+}
+
+void exhaustion_start(struct exhaustion *watch, struct runner *runner, const struct cgroup *cgroup,
+                      const struct job_limits *limits)
+{
+    *watch = (struct exhaustion){ runner, runner->in_cgroup ? cgroup : NULL, limits,
+                                  event_new(runner->loop, -1, EV_PERSIST, on_timer, watch) };
+    (void)event_add(watch->timer, &(struct timeval){ .tv_usec = CHECK_MS * 1000L });
+}
+
+void exhaustion_stop(struct exhaustion *watch)
+{
+    if (watch->timer)
+        event_free(watch->timer);
+    watch->timer = NULL;
 }

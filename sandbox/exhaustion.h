@@ -1,15 +1,20 @@
-/* Notices when a job has run into one of its limits. */
+/* Notices when a job has run into one of its limits. Where it has no control group, this is also
+ * what holds its processes to one limit on memory. */
 #pragma once
 
-#include "proto/evidence.h"
-#include "sandbox/cgroup.h"
+#include "sandbox/process/runner.h"
 
-/* Starts zeroed. */
 struct exhaustion {
+    struct runner *runner;
+    const struct cgroup *cgroup; /* NULL if resource limits stand in for it */
+    const struct job_limits *limits;
+    struct event *timer;
     bool memory, processes, scratch;
 };
 
-/* Records each limit once. `cgroup` is NULL if resource limits stand in for it. */
-void exhaustion_check(struct exhaustion *seen, const struct cgroup *cgroup,
-                      const struct job_limits *limits, int root, int proc,
-                      struct evidence_log *log);
+void exhaustion_start(struct exhaustion *watch, struct runner *runner, const struct cgroup *cgroup,
+                      const struct job_limits *limits);
+
+/* Records each limit once. */
+void exhaustion_check(struct exhaustion *watch);
+void exhaustion_stop(struct exhaustion *watch);

@@ -6,11 +6,13 @@
 #include <stdio.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 
 #include "proto/base/alloc.h"
 #include "proto/base/fd.h"
 #include "sandbox/privilege.h"
+#include "sandbox/seal/seal.h"
 
 /* Above the ranges that distributions and container engines hand out. A worker's pid makes it
  * unique. */
@@ -56,13 +58,28 @@ int identity_choose(struct account submitter, struct identity *ret, struct error
     return 0;
 }
 
-int identity_renounce(struct account submitter, struct error *err)
+static int leave_root(struct account submitter, struct error *err)
 {
     struct identity who;
-    if (identity_choose(submitter, &who, err) < 0 ||
-        (who.switches && privilege_become(who.job.uid, who.job.gid, err) < 0))
+    if (identity_choose(submitter, &who, err) < 0)
         return pass_on(err);
-    return privilege_drop_all(err);
+    return who.switches ? privilege_become(who.job.uid, who.job.gid, NULL, 0, err) : 0;
+}
+
+int identity_renounce(struct account submitter, struct error *err)
+{
+    if (leave_root(submitter, err) < 0 || privilege_drop_all(err) < 0)
+        return pass_on(err);
+    return seal_calls(SEAL_READER, err);
+}
+
+int identity_renounce_online(struct account submitter, struct evidence_log *log, struct error *err)
+{
+    if (leave_root(submitter, err) < 0)
+        return pass_on(err);
+    if (seal_files(SEAL_REMOTE, NULL, err) < 0)
+        evidence_weakened(log, "worker", "%s", err->text);
+    return privilege_drop_all(err) < 0 ? pass_on(err) : seal_calls(SEAL_REMOTE, err);
 }
 
 static int write_maps(const char *process, struct account inside, struct account outside,
@@ -70,10 +87,14 @@ static int write_maps(const char *process, struct account inside, struct account
 {
     scoped_fd int dir = open(process, O_PATH | O_DIRECTORY | O_CLOEXEC);
     scoped_free char *uids = xformat("%u %u 1", inside.uid, outside.uid);
-    scoped_free char *gids = xformat("%u %u 1", inside.gid, outside.gid);
+    scoped_buf struct buf gids = { 0 };
 
+    buf_printf(&gids, "%u %u 1", inside.gid, outside.gid);
+    for (size_t i = 0; i < inside.group_count; i++)
+        if (inside.groups[i] != inside.gid)
+            buf_printf(&gids, "\n%u %u 1", inside.groups[i], inside.groups[i]);
     if (file_set(dir, "setgroups", "deny", err) < 0 || file_set(dir, "uid_map", uids, err) < 0 ||
-        file_set(dir, "gid_map", gids, err) < 0)
+        file_set(dir, "gid_map", buf_str(&gids), err) < 0)
         return failure_in(err, "cannot set up the user namespace");
     return 0;
 }
@@ -85,12 +106,22 @@ static int hold_namespace(void *unused)
     return pause();
 }
 
+/* Linux makes idmapped mounts from 5.12, but refuses them as an overlay's layers until 5.19, and
+ * by the time that an overlay is tried it is too late to choose another uid. */
+static bool overlay_takes_mapped_layers(void)
+{
+    struct utsname system;
+    return uname(&system) == 0 && strverscmp(system.release, "5.19") >= 0;
+}
+
 int identity_mapping(struct account on_disk, struct account seen)
 {
     static _Alignas(16) char stack[64 * KIB];
     struct error ignored;
     int mapping = -1;
 
+    if (!overlay_takes_mapped_layers())
+        return -1;
     pid_t holder = clone(hold_namespace, stack + sizeof stack, CLONE_NEWUSER | SIGCHLD, NULL);
     if (holder < 0)
         return -1;

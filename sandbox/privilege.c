@@ -13,12 +13,13 @@ static void caps_drop(cap_t *caps)
 }
 #define scoped_caps __attribute__((cleanup(caps_drop)))
 
-int privilege_become(uid_t uid, gid_t gid, struct error *err)
+int privilege_become(uid_t uid, gid_t gid, const gid_t *groups, size_t group_count,
+                     struct error *err)
 {
     scoped_caps cap_t held = cap_get_proc();
     pid_t parent = getppid();
 
-    if (!held || prctl(PR_SET_KEEPCAPS, 1, 0, 0, 0) < 0 || setgroups(0, NULL) < 0 ||
+    if (!held || prctl(PR_SET_KEEPCAPS, 1, 0, 0, 0) < 0 || setgroups(group_count, groups) < 0 ||
         setresgid(gid, gid, gid) < 0 || setresuid(uid, uid, uid) < 0 || cap_set_proc(held) < 0 ||
         prctl(PR_SET_KEEPCAPS, 0, 0, 0, 0) < 0)
         return failure(err, errno, "cannot take on the job's own user id: %m");

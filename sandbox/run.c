@@ -119,9 +119,7 @@ static void flush(struct sandbox *sandbox)
         return;
     witness_flush(sandbox->witness);
     writes_flush(&sandbox->writes);
-    exhaustion_check(&sandbox->exhaustion, sandbox->runner.in_cgroup ? sandbox->plan.cgroup : NULL,
-                     &sandbox->plan.job->limits, sandbox->runner.root, sandbox->runner.proc,
-                     sandbox->plan.log);
+    exhaustion_check(&sandbox->exhaustion);
     net_flush(sandbox->net);
 }
 

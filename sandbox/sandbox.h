@@ -1,5 +1,6 @@
 /* Holds one job's processes and watches them. Opening it changes the calling process for good: it
- * gives up its host privilege and its network. For a job that isn't sandboxed it only runs them. */
+ * gives up its host privilege, files and network, and is sealed. For a job that isn't sandboxed it
+ * only runs them. */
 #pragma once
 
 #include "proto/base/strmap.h"
@@ -13,7 +14,7 @@ struct sandbox;
 struct sandbox_plan {
     const struct job *job;
     struct account submitter;
-    const struct cgroup *cgroup;
+    struct cgroup *cgroup;
     struct event_base *loop;
     struct evidence_log *log;
     int *live_file; /* the job's; closed as soon as the gateway has it */

@@ -19,10 +19,14 @@ int fake_clock_set(struct strlist *env, int root, int speed, struct error *err)
 
     if (inroot_write(root, WAITS_LIBRARY, waits, 0755, err) < 0 && err->code != EEXIST)
         return pass_on(err);
-    if (glob(LIBRARY, GLOB_BRACE, NULL, &found) != 0)
+    /* The worker itself no longer has a /usr. */
+    struct fd_path top = fd_path(root);
+    scoped_free char *pattern = xformat("%s" LIBRARY, top.text);
+    if (glob(pattern, GLOB_BRACE, NULL, &found) != 0)
         return failure(err, ENOENT, "libfaketime is not installed");
-    scoped_free char *preload = xformat("LD_PRELOAD=" WAITS_LIBRARY " %s %s", found.gl_pathv[0],
-                                        environment_get(env, "LD_PRELOAD") ?: "");
+    scoped_free char *preload =
+        xformat("LD_PRELOAD=" WAITS_LIBRARY " %s %s", found.gl_pathv[0] + strlen(top.text),
+                environment_get(env, "LD_PRELOAD") ?: "");
     scoped_free char *clock = xformat("FAKETIME=+%dd x%d", DAYS_AHEAD, speed);
     globfree(&found);
     environment_set(env, preload);

@@ -13,7 +13,32 @@
 
 #include "daemon/worker/audit.h"
 #include "daemon/worker/doctor.h"
+#include "proto/base/alloc.h"
 #include "proto/base/fd.h"
+#include "sandbox/seal/seal.h"
+
+#define MEMORY_CHECK_MS 50
+#define WORKER_EXIT_MEMORY 3
+
+static bool is_id(double number)
+{
+    return number >= 0 && number < UINT32_MAX;
+}
+
+static int read_submitter(const cJSON *json, struct account *account, struct error *err)
+{
+    int64_t uid = json_get_int(json, "uid", -1), gid = json_get_int(json, "gid", -1);
+
+    if (!is_id((double)uid) || !is_id((double)gid))
+        return failure(err, EINVAL, "the job names no submitter");
+    *account = (struct account){ (uid_t)uid, (gid_t)gid };
+    json_each(group, json_get_array(json, "groups")) {
+        if (!cJSON_IsNumber(group) || !is_id(group->valuedouble))
+            return failure(err, EINVAL, "one of the submitter's groups is not a group id");
+        *array_push(account->groups, account->group_count) = (gid_t)group->valuedouble;
+    }
+    return 0;
+}
 
 static int read_request(struct worker *worker, bool *ret_doctor, struct error *err)
 {
@@ -25,11 +50,8 @@ static int read_request(struct worker *worker, bool *ret_doctor, struct error *e
     if (result <= 0)
         return result < 0 ? result : failure(err, EPIPE, "no job arrived");
 
-    const cJSON *submitter = json_get(request.json, "submitter");
-    int64_t uid = json_get_int(submitter, "uid", -1), gid = json_get_int(submitter, "gid", -1);
-    if (uid < 0 || gid < 0 || uid >= UINT32_MAX || gid >= UINT32_MAX)
-        return failure(err, EINVAL, "the job names no submitter");
-    worker->submitter = (struct account){ (uid_t)uid, (gid_t)gid };
+    if (read_submitter(json_get(request.json, "submitter"), &worker->submitter, err) < 0)
+        return pass_on(err);
 
     *ret_doctor = str_eq(json_get_string(request.json, "type"), "doctor");
     if (*ret_doctor) {
@@ -40,18 +62,27 @@ static int read_request(struct worker *worker, bool *ret_doctor, struct error *e
                          err);
 }
 
-/* Returns when the auditor has ended, having killed it if the job was cancelled. */
-static int keep(pid_t auditor, const sigset_t *cancelling)
+/* Returns when the auditor has ended, having killed it if the job was cancelled or it outgrew its
+ * memory. It is killed, and not refused more, since a library that is refused memory may go on as
+ * if it had found nothing. */
+static int keep(pid_t auditor, const sigset_t *cancelling, int64_t memory_limit)
 {
+    scoped_free char *statm_path = xformat("/proc/%d/statm", auditor);
+    scoped_fd int statm = open(statm_path, O_RDONLY | O_CLOEXEC);
     scoped_fd int signals = signalfd(-1, cancelling, SFD_CLOEXEC);
     scoped_fd int handle = pidfd_open(auditor, 0);
     struct pollfd sources[] = { { handle, POLLIN, 0 },
                                 { signals, POLLIN, 0 },
                                 { WORKER_FD, POLLRDHUP, 0 } };
     int status = 0;
+    bool outgrown = false;
 
-    while (handle >= 0 && poll(sources, ARRAY_LEN(sources), -1) < 0 && errno == EINTR)
-        continue;
+    while (handle >= 0 && !outgrown) {
+        int ready = poll(sources, ARRAY_LEN(sources), MEMORY_CHECK_MS);
+        if (ready > 0 || (ready < 0 && errno != EINTR))
+            break;
+        outgrown = seal_resident_bytes(statm) > memory_limit;
+    }
     if (!sources[0].revents)
         (void)kill(auditor, SIGKILL);
     (void)waitpid(auditor, &status, 0);
@@ -59,6 +90,8 @@ static int keep(pid_t auditor, const sigset_t *cancelling)
     /* The job's init and the gateway end with the auditor, and come to us. */
     while (wait(NULL) > 0)
         continue;
+    if (outgrown)
+        return WORKER_EXIT_MEMORY;
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
@@ -67,6 +100,7 @@ static int run(struct worker *worker, bool doctor)
     struct error err;
     sigset_t cancelling;
     pid_t keeper = getpid();
+    int64_t memory_limit = seal_memory_limit(&worker->job.limits);
 
     (void)sigemptyset(&cancelling);
     (void)sigaddset(&cancelling, SIGTERM);
@@ -81,6 +115,8 @@ static int run(struct worker *worker, bool doctor)
     if (auditor == 0) {
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != keeper || chdir("/") < 0)
             return 1;
+        /* Behind the keeper's watch, and far enough that reserved memory doesn't reach it first. */
+        seal_bound_growth(3 * memory_limit);
         return doctor ? doctor_run(worker) : audit_run(worker);
     }
     fd_drop(&worker->job.files[JOB_FILE_LIVE]);
@@ -88,7 +124,7 @@ static int run(struct worker *worker, bool doctor)
         (void)failure(&err, errno, "cannot fork: %m");
         worker_refuse(&err);
     }
-    int status = auditor < 0 ? 1 : keep(auditor, &cancelling);
+    int status = auditor < 0 ? 1 : keep(auditor, &cancelling, memory_limit);
     cgroup_remove(&worker->cgroup);
     return status;
 }
@@ -114,5 +150,6 @@ int main(void)
     }
     int status = run(&worker, doctor);
     job_free(&worker.job);
+    free(worker.submitter.groups);
     return status;
 }

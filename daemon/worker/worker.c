@@ -3,6 +3,8 @@
 #include <sys/resource.h>
 
 #include "proto/base/fd.h"
+#include "sandbox/privilege.h"
+#include "sandbox/seal/seal.h"
 
 void worker_begin(struct worker *worker)
 {
@@ -50,6 +52,18 @@ static void allow_many_descriptors(void)
     (void)setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+/* With no sandbox, the baseline and the command are still judged. Building may have stopped before
+ * or after the change of uid. */
+static void renounce_what_is_left(const struct worker *worker)
+{
+    struct error ignored;
+
+    if (identity_renounce(worker->submitter, &ignored) == 0)
+        return;
+    (void)privilege_drop_all(&ignored);
+    (void)seal_calls(SEAL_READER, &ignored);
+}
+
 int worker_open(struct worker *worker, struct diagnosis *ret_diagnosis, struct error *err)
 {
     allow_many_descriptors();
@@ -62,7 +76,14 @@ int worker_open(struct worker *worker, struct diagnosis *ret_diagnosis, struct e
         worker->loop, &worker->log,      &worker->job.files[JOB_FILE_LIVE]
     };
     int result = sandbox_open(&plan, &worker->sandbox, ret_diagnosis, err);
+
+    /* Each of these leads to all the host's files. */
     fd_drop(&worker->job.install.cache);
+    for (size_t i = 0; i < worker->job.mount_count; i++)
+        fd_drop(&worker->job.mounts[i].fd);
+
+    if (result < 0)
+        renounce_what_is_left(worker);
     return result;
 }
 

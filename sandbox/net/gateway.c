@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/pidfd.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -12,8 +13,13 @@
 #include "sandbox/net/forward.h"
 #include "sandbox/net/live/courier.h"
 #include "sandbox/privilege.h"
+#include "sandbox/seal/seal.h"
 
 #define IDLE_MS 60000
+
+/* Room for the largest body that each may hold, as it is read, rewritten and sent on. */
+#define DOWNLOAD_MEMORY_BYTES (3072 * (int64_t)MIB)
+#define LIVE_MEMORY_BYTES (1024 * (int64_t)MIB)
 
 static void send_reply(void *replies, const cJSON *message, int body)
 {
@@ -40,14 +46,23 @@ static bool take_requests(struct fetcher *fetcher, struct downloads *downloads, 
 static bool shed_inheritance(int requests, int replies, int kept)
 {
     int null = open("/dev/null", O_RDWR);
-    struct error err;
 
     if (null < 0 || dup2(null, STDIN_FILENO) < 0 || dup2(null, STDOUT_FILENO) < 0)
         return false;
     fd_close_others((int[]){ requests, replies, kept }, 3);
-    return clearenv() == 0 && signal(SIGPIPE, SIG_IGN) != SIG_ERR &&
-           privilege_drop_all(&err) == 0 && prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 &&
-           prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) == 0;
+    return clearenv() == 0 && signal(SIGPIPE, SIG_IGN) != SIG_ERR;
+}
+
+static bool seal(enum seal_role role, int64_t memory_bytes, int *cache)
+{
+    struct error err;
+
+    seal_bound_growth(memory_bytes);
+    if (seal_files(role, cache, &err) == 0 && privilege_drop_all(&err) == 0 &&
+        prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) == 0 && seal_calls(role, &err) == 0)
+        return true;
+    (void)dprintf(STDERR_FILENO, "mcpassay: the gateway cannot start: %s\n", err.text);
+    return false;
 }
 
 static _Noreturn void serve(const struct job_upstream *upstream, const struct job_install *install,
@@ -59,11 +74,13 @@ static _Noreturn void serve(const struct job_upstream *upstream, const struct jo
     struct curl_waitfd watched = { .fd = requests, .events = CURL_WAIT_POLLIN };
     struct frame_reader reader = { 0 };
     struct downloads downloads;
+    struct job_install sealed = *install;
 
     if (!shed_inheritance(requests, replies, install->cache) ||
+        !seal(SEAL_GATEWAY, DOWNLOAD_MEMORY_BYTES, &sealed.cache) ||
         curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         _exit(EXIT_FAILURE);
-    downloads_init(&downloads, &fetcher, registries, install);
+    downloads_init(&downloads, &fetcher, registries, &sealed);
     fetcher.transfers = curl_multi_init();
     while (fetcher.transfers && take_requests(&fetcher, &downloads, requests, &reader)) {
         fetch_progress(&fetcher);
@@ -81,6 +98,7 @@ static _Noreturn void serve_live(const struct job *job, int requests, int replie
     struct error err;
 
     if (!shed_inheritance(requests, replies, job->files[JOB_FILE_LIVE]) ||
+        !seal(SEAL_REMOTE, LIVE_MEMORY_BYTES, NULL) ||
         curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK ||
         courier_open(&courier, job, replies, &err) < 0)
         _exit(EXIT_FAILURE);
@@ -177,7 +195,7 @@ void gateway_stop(struct gateway *gateway)
 {
     siginfo_t ended;
 
-    /* Should the signal be refused, the closed sockets end the process. */
+    /* A sealed worker may send no signal; the closed sockets then end the process. */
     fd_drop(&gateway->requests);
     fd_drop(&gateway->replies);
     if (gateway->process < 0)

@@ -115,6 +115,8 @@ static bool obey(struct init *init, struct frame_reader *reader)
             launch(init, &request);
         } else if (str_eq(type, "terminate") && init->first) {
             (void)kill(-init->first, SIGTERM);
+        } else if (str_eq(type, "kill") && init->confinement) {
+            (void)kill((pid_t)json_get_int(request.json, "pid", getpid()), SIGKILL);
         } else if (str_eq(type, "clear")) {
             clear(init);
             tell(init, frame_message("cleared"), NULL, 0);

@@ -3,7 +3,7 @@
  *
  *   it says   ready {cgroup} + root, /proc | failed {code, message} | started + the listener |
  *             exited {status} | cleared
- *   it obeys  launch {argv, env, cwd} + stdin, stdout, stderr | terminate | clear
+ *   it obeys  launch {argv, env, cwd} + stdin, stdout, stderr | terminate | kill {pid} | clear
  */
 #pragma once
 

@@ -239,6 +239,13 @@ void runner_terminate(struct runner *runner)
     send_request(runner, frame_message("terminate"), NULL, 0);
 }
 
+void runner_kill(struct runner *runner, pid_t pid)
+{
+    cJSON *request = frame_message("kill");
+    json_put_int(request, "pid", pid);
+    send_request(runner, request, NULL, 0);
+}
+
 void runner_clear(struct runner *runner)
 {
     struct error ignored;

@@ -51,6 +51,9 @@ void runner_pump(struct runner *runner, int64_t wait_ms);
 
 void runner_terminate(struct runner *runner);
 
+/* One process of a sandbox, by the pid that it has there. */
+void runner_kill(struct runner *runner, pid_t pid);
+
 /* Kills every process of the launch, and returns when they have gone. */
 void runner_clear(struct runner *runner);
 void runner_close(struct runner *runner);

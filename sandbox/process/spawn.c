@@ -42,8 +42,11 @@ static int restrict_self(const struct spawn *spawn, int *ret_listener)
     /* A core limit of exactly 1 also keeps the host's crash handler from being run. */
     if (setsid() < 0 || !set_limit(RLIMIT_CORE, 1))
         return -errno;
-    if (spawn->limits && (!set_limit(RLIMIT_NPROC, spawn->limits->processes) ||
-                          !set_limit(RLIMIT_DATA, spawn->limits->memory_bytes)))
+    /* The limit on data is above the job's, so that the worker sees that one being passed. With a
+     * control group, this lifts the worker's own. */
+    if ((spawn->limits && !set_limit(RLIMIT_NPROC, spawn->limits->processes)) ||
+        !set_limit(RLIMIT_DATA,
+                   spawn->limits ? 2 * spawn->limits->memory_bytes : (int64_t)RLIM_INFINITY))
         return -errno;
     if (!spawn->filter)
         return 0;

@@ -1,6 +1,5 @@
 #include "sandbox/trace/syscalls.h"
 
-#include <linux/seccomp.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <stddef.h>
@@ -11,14 +10,11 @@
 #include "proto/base/alloc.h"
 #include "proto/base/fd.h"
 #include "proto/base/str.h"
+#include "sandbox/trace/notify.h"
 
 /* Calls from here on are newer than this table, and might open or mount things unseen. */
 #define FIRST_UNKNOWN_SYSCALL 451
 #define X32_SYSCALL_BIT 0x40000000
-
-#ifndef SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
-#define SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV (1UL << 5)
-#endif
 
 #define REFUSED(call, why)                                                                         \
     {                                                                                              \
@@ -72,6 +68,7 @@ static const struct syscall_rule rules[] = {
     REFUSED("clone",             "makes a user namespace"),
     REFUSED("unshare",           "makes a user namespace"),
     REFUSED("socket",            "opens a socket that isn't Unix, IP or netlink"),
+    REFUSED("socketpair",        "opens a socket that isn't Unix, IP or netlink"),
     REFUSED("setns",             "enters another namespace"),
     REFUSED("mount",             "changes mounts"),
     REFUSED("umount2",           "changes mounts"),
@@ -136,7 +133,7 @@ static int add_rule(scmp_filter_ctx filter, const struct syscall_rule *rule, int
     if (str_in(rule->name, "clone", "unshare"))
         return seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 1,
                                 SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_NEWUSER, CLONE_NEWUSER));
-    if (str_eq(rule->name, "socket"))
+    if (str_in(rule->name, "socket", "socketpair"))
         return trap_unusual_sockets(filter, number);
     return seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
 }

@@ -7,13 +7,9 @@
 #include "proto/base/alloc.h"
 #include "proto/base/fd.h"
 #include "sandbox/decoys/environment.h"
+#include "sandbox/trace/notify.h"
 #include "sandbox/trace/sockets.h"
 #include "sandbox/trace/tracee.h"
-
-#ifndef SECCOMP_IOCTL_NOTIF_SET_FLAGS
-#define SECCOMP_IOCTL_NOTIF_SET_FLAGS SECCOMP_IOW(4, __u64)
-#define SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP 1UL
-#endif
 
 /* Folding is only a saving, so the set may be forgotten when it grows large. */
 #define MAX_FOLDED 50000
@@ -54,7 +50,7 @@ static char *read_path(const struct trapped *call, struct path_argument where)
     int dir = where.dir ? (int)argument(call, where.dir) : AT_FDCWD;
     scoped_free char *path = tracee_path((pid_t)call->notice->pid, dir, argument(call, where.path));
 
-    if (!path && errno == EPERM && !tracer->blind) {
+    if (!path && (errno == EPERM || errno == ENOSYS) && !tracer->blind) {
         tracer->blind = true;
         evidence_gap(tracer->setup.log, "tracing",
                      "the host doesn't let the tracer read the server's memory, so its files and "
@@ -163,7 +159,7 @@ static void observe_signal(const struct trapped *call)
 
 static void observe_refusal(const struct trapped *call)
 {
-    int family = str_eq(call->rule->name, "socket") ? (int)argument(call, 1) : -1;
+    int family = str_starts(call->rule->name, "socket") ? (int)argument(call, 1) : -1;
     cJSON *event = first_event(call, "refused", family, call->rule->name);
     if (!event)
         return;

@@ -25,12 +25,15 @@ static int own_namespace(void)
 int rig_isolate(void **state __attribute__((unused)))
 {
     scoped_free char *users = xformat("1000 %u 1", getuid());
+    scoped_free char *groups = xformat("1000 %u 1", getgid());
     struct ifreq loopback = { .ifr_name = "lo", .ifr_flags = IFF_UP };
     struct error err;
 
     assert_true(signal(SIGPIPE, SIG_IGN) != SIG_ERR);
     assert_return_code(unshare(CLONE_NEWUSER | CLONE_NEWNET), errno);
     assert_return_code(file_set(AT_FDCWD, "/proc/self/uid_map", users, &err), errno);
+    assert_return_code(file_set(AT_FDCWD, "/proc/self/setgroups", "deny", &err), errno);
+    assert_return_code(file_set(AT_FDCWD, "/proc/self/gid_map", groups, &err), errno);
     scoped_fd int control = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     assert_return_code(ioctl(control, SIOCSIFFLAGS, &loopback), errno);
     outer_namespace = own_namespace();
