@@ -1,34 +1,50 @@
 #include "policy/report.h"
 
-#include "policy/report/text.h"
-#if __has_include("policy/html/html.h")
 #include "policy/html/html.h"
-#endif
+#include "policy/report/inert.h"
+#include "policy/report/text.h"
+#include "policy/report/writers.h"
+
+static void write_json(struct buf *out, const cJSON *report, const struct report_view *view)
+{
+    (void)view;
+    json_print(out, report, JSON_INDENTED);
+    buf_add_char(out, '\n');
+}
+
+static void write_html(struct buf *out, const cJSON *report, const struct report_view *view)
+{
+    html_write(out, report, slice_of(view->events.at, view->events.len));
+}
+
+static const struct {
+    const char *name;
+    report_writer *write;
+} formats[REPORT_FORMAT_COUNT] = {
+    [REPORT_TEXT] = { "text", text_write },
+    [REPORT_JSON] = { "json", write_json },
+    [REPORT_SARIF] = { "sarif", sarif_write },
+    [REPORT_JUNIT] = { "junit", junit_write },
+    [REPORT_MARKDOWN] = { "markdown", markdown_write },
+    [REPORT_HTML] = { "html", write_html },
+    [REPORT_APPROVALS] = { "approvals", approvals_write },
+    [REPORT_CLAUDE_CODE] = { "claude-code", claude_code_write },
+    [REPORT_CODEX] = { "codex", codex_write },
+    [REPORT_GEMINI] = { "gemini", gemini_write },
+};
 
 const char *report_format_name(enum report_format format)
 {
-    static const char *const names[REPORT_FORMAT_COUNT] = {
-        [REPORT_TEXT] = "text",   [REPORT_JSON] = "json",         [REPORT_SARIF] = "sarif",
-        [REPORT_JUNIT] = "junit", [REPORT_MARKDOWN] = "markdown", [REPORT_HTML] = "html",
-    };
-    return names[format];
+    return formats[format].name;
 }
 
 void report_show(struct buf *out, const cJSON *report, const struct report_view *view)
 {
-    switch (view->format) {
-    case REPORT_TEXT:
-        report_write_text(out, report);
-        break;
-#if __has_include("policy/html/html.h")
-    case REPORT_HTML:
-        html_write(out, report, view->events);
-        break;
-#endif
-    default:
-        json_print(out, report, JSON_INDENTED);
-        buf_add_char(out, '\n');
-    }
+    scoped_buf struct buf text = { 0 };
+
+    formats[view->format].write(&text, report, view);
+    inert_defuse(&text, view->format);
+    buf_add_slice(out, buf_slice(&text));
 }
 
 void report_write(struct buf *out, const cJSON *report, enum report_format format)

@@ -11,9 +11,16 @@ enum report_format {
     REPORT_JUNIT,
     REPORT_MARKDOWN,
     REPORT_HTML,
+    REPORT_APPROVALS,
+    REPORT_CLAUDE_CODE, /* from here on, the permissions of one client */
+    REPORT_CODEX,
+    REPORT_GEMINI,
     REPORT_FORMAT_COUNT,
 };
 const char *report_format_name(enum report_format format);
+
+/* Where SARIF results point if the view has no anchor. */
+#define REPORT_LAST_ANCHOR "README.md"
 
 /* How and where a report is shown. All but the format may be left zero. */
 struct report_view {
@@ -21,6 +28,8 @@ struct report_view {
     size_t columns; /* of the terminal; 0 if the output is none */
     bool colour;
     const char *anchor;  /* SARIF: the file that stands for the server */
+    const cJSON *paths; /* SARIF: for each of a batch's files, its path in the repository */
+    const char *server_name; /* approvals: a single server's name in the client's config */
     struct slice events; /* HTML: the evidence log behind a single report */
 };
 

@@ -88,6 +88,7 @@ void json_remove(cJSON *object, const char *key);
 
 /* As json_put, but a member of that name is replaced where it stands. */
 cJSON *json_set(cJSON *object, const char *key, cJSON *value);
+void json_set_string(cJSON *object, const char *key, const char *text);
 
 /* Any bytes: a string if they are text, else {"base64": ...}. */
 void json_put_bytes(cJSON *container, const char *key, struct slice bytes);

@@ -190,6 +190,11 @@ cJSON *json_set(cJSON *object, const char *key, cJSON *value)
     return added;
 }
 
+void json_set_string(cJSON *object, const char *key, const char *text)
+{
+    (void)json_set(object, key, text ? made(cJSON_CreateString(text)) : NULL);
+}
+
 void json_put_bytes(cJSON *container, const char *key, struct slice bytes)
 {
     scoped_buf struct buf text = { 0 };

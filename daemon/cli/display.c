@@ -5,12 +5,14 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
+#include "daemon/cli/anchor.h"
 #include "daemon/cli/baseline_file.h"
 #include "daemon/cli/evidence_folder.h"
 #include "daemon/cli/host_text.h"
 #include "daemon/cli/network.h"
 #include "daemon/common/endpoint.h"
 #include "daemon/common/process.h"
+#include "policy/report/inert.h"
 #include "policy/report/text.h"
 #include "proto/base/fd.h"
 #include "proto/base/utf8.h"
@@ -46,6 +48,10 @@ void display_close(struct display *display)
 void display_progress(struct display *display, const cJSON *progress)
 {
     struct winsize size;
+    if (display->on_progress) {
+        display->on_progress(progress);
+        return;
+    }
     if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) < 0 || str_eq(getenv("TERM"), "dumb"))
         return;
     scoped_buf struct buf line = { 0 };
@@ -57,7 +63,7 @@ void display_progress(struct display *display, const cJSON *progress)
     display->progress_shown = true;
 }
 
-int display_text(struct display *display, const struct buf *text)
+static int write_out(struct display *display, const struct buf *text)
 {
     erase_progress(display);
     bool to_file = display->fd != STDOUT_FILENO;
@@ -75,16 +81,29 @@ int display_text(struct display *display, const struct buf *text)
     return 1;
 }
 
+int display_text(struct display *display, const struct buf *text)
+{
+    scoped_buf struct buf inert = { 0 };
+
+    buf_add_slice(&inert, buf_slice(text));
+    inert_defuse(&inert, display->options->format);
+    return write_out(display, &inert);
+}
+
 int display_failure(struct display *display, const char *why)
 {
+    scoped_buf struct buf inert = { 0 };
+
     erase_progress(display);
-    process_complain("%s", why);
+    buf_add_str(&inert, why);
+    inert_defuse(&inert, REPORT_TEXT);
+    process_complain("%s", buf_str(&inert));
     return 1;
 }
 
 struct report_view display_view(const struct display *display)
 {
-    struct report_view view = { .format = display->options->format };
+    struct report_view view = { .format = display->options->format, .server_name = display->options->report.server_name };
     const char *no_colour = getenv("NO_COLOR");
     struct winsize size;
 
@@ -105,8 +124,12 @@ static int show_report(struct display *display, const cJSON *report, int events)
         process_complain("the page is made without the evidence: %s", err.text);
     else
         view.events = buf_slice(&log);
+    scoped_free char *anchor = view.format == REPORT_SARIF ? anchor_choose(display->options) : NULL;
+    scoped_json cJSON *paths = view.format == REPORT_SARIF ? anchor_paths(report) : NULL;
+    view.anchor = anchor;
+    view.paths = paths;
     report_show(&text, report, &view);
-    int write_failed = display_text(display, &text);
+    int write_failed = write_out(display, &text);
     return report_exit_status(report) ?: write_failed;
 }
 
@@ -166,6 +189,8 @@ static int read_data(enum command command, const struct frame *frame, cJSON **re
 
 int display_answer(struct display *display, const struct frame *frame)
 {
+    if (display->on_answer)
+        return display->on_answer(display->options, frame);
     enum command command = display->options->command;
     struct error err;
     scoped_json cJSON *data = NULL;

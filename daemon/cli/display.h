@@ -9,6 +9,10 @@ struct display {
     const struct options *options;
     int fd; /* starts as stdout */
     bool progress_shown;
+
+    /* If set, these get what would be printed. on_answer gives the exit status. */
+    void (*on_progress)(const cJSON *progress);
+    int (*on_answer)(const struct options *options, const struct frame *frame);
 };
 
 /* Opens --output now, so that a bad path costs no audit, but leaves its content until the end. */

@@ -38,11 +38,6 @@ bool ruling_fails(const cJSON *report, const cJSON *finding)
     return !json_get_bool(finding, "waived") && ruling_severity(finding, "severity") <= mildest;
 }
 
-static void set_string(cJSON *object, const char *key, const char *text)
-{
-    (void)json_set(object, key, text ? cJSON_CreateString(text) : NULL);
-}
-
 static enum severity original_severity(const cJSON *finding)
 {
     return ruling_severity(finding,
@@ -56,7 +51,7 @@ static void set_severity(cJSON *finding, const cJSON *policy)
         json_get_string(json_get(policy, "severities"), json_get_string(finding, "rule") ?: "");
 
     json_remove(finding, "originalSeverity");
-    set_string(finding, "severity", chosen ?: original);
+    json_set_string(finding, "severity", chosen ?: original);
     if (chosen && !str_eq(chosen, original))
         json_put_string(finding, "originalSeverity", original);
 }
@@ -189,9 +184,9 @@ static void set_approvals(cJSON *report)
         const char *before = json_get_string(tool, "approval");
         if (doubts.all_blocked || strmap_has(&doubts.blocked, name) ||
             (doubts.blocks_stay && str_eq(before, "block")))
-            set_string(tool, "approval", "block");
+            json_set_string(tool, "approval", "block");
         else if (doubts.all_doubted || strmap_has(&doubts.doubted, name) || !str_eq(before, "auto"))
-            set_string(tool, "approval", "ask");
+            json_set_string(tool, "approval", "ask");
     }
     strmap_free(&doubts.blocked);
     strmap_free(&doubts.doubted);
@@ -216,7 +211,7 @@ static void set_verdict(cJSON *report)
     for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++)
         json_put_int(counts, severity_name(severity), standing[severity]);
     (void)json_set(report, "waived", cJSON_CreateNumber((double)waived));
-    set_string(report, "verdict",
+    json_set_string(report, "verdict",
                failed                            ? "fail"
                : reasons && !json_first(reasons) ? "pass"
                                                  : "incomplete");
@@ -224,7 +219,7 @@ static void set_verdict(cJSON *report)
 
 void ruling_apply(cJSON *report, const struct ruling *ruling)
 {
-    set_string(report, "failOn", ruling->fail_on ?: json_get_string(report, "failOn") ?: "warning");
+    json_set_string(report, "failOn", ruling->fail_on ?: json_get_string(report, "failOn") ?: "warning");
     if (ruling->policy)
         apply_policy(report, ruling);
     sort_findings((cJSON *)json_get_array(report, "findings"));

@@ -1,6 +1,9 @@
 /* How an audit is judged, and what is written of it. */
+#include "daemon/cli/anchor.h"
 #include "daemon/cli/options/table.h"
 #include "proto/base/alloc.h"
+
+#define HELP_INDENT "                             "
 
 static APPLY(set_format)
 {
@@ -41,11 +44,16 @@ static APPLY(set_coverage)
 const struct option report_options[] = {
     { "--json", NULL, FOR_COMMANDS, set_format, 0, "the same as --format json" },
     { "--format", "FORMAT", FOR_COMMANDS, set_format, 0,
-      "text (default) or json; for a report also sarif, junit, markdown or html" },
+      "text (default) or json; for a report also sarif, junit,\n" HELP_INDENT
+      "markdown, html, approvals, claude-code, codex or gemini" },
+    { "--server-name", "NAME", FOR_REPORTS & ~(FOR(BATCH) | FOR(MERGE)), set_text, AT(report.server_name),
+      "its name in the client's config, for the approval formats" },
+    { "--anchor", "FILE", FOR_REPORTS, set_text, AT(report.anchor),
+      "the repository's file that SARIF results point at" },
     { "--output", "FILE", FOR_REPORTS, set_text, AT(output), "write the report to FILE" },
-    { "--baseline", "FILE", FOR_AUDITS | FOR(JUDGE), set_text, AT(baseline),
+    { "--baseline", "FILE", FOR_AUDITS | FOR(JUDGE) | FOR(MERGE), set_text, AT(baseline),
       "compare the definitions with FILE, or create it" },
-    { "--update-baseline", NULL, FOR(AUDIT) | FOR(BATCH) | FOR(JUDGE), set_true,
+    { "--update-baseline", NULL, FOR(AUDIT) | FOR(BATCH) | FOR(JUDGE) | FOR(MERGE), set_true,
       AT(update_baseline), "write the baseline anew instead of comparing" },
     { "--policy", "FILE", FOR_AUDITS | FOR(JUDGE), set_text, AT(policy),
       "waivers, severities, hosts, thresholds and arguments for tools" },
@@ -67,5 +75,12 @@ int report_settle(struct options *options, struct error *err)
     if (!(takers & 1U << options->command))
         return failure(err, EINVAL, "%s prints no report, so it has no --format %s",
                        command_name(options->command), report_format_name(options->format));
+    /* The name that a server gives itself could be another's, and win that one's permissions. */
+    if (options->format >= REPORT_CLAUDE_CODE && !options->report.server_name &&
+        options->command != COMMAND_BATCH && options->command != COMMAND_MERGE)
+        return failure(err, EINVAL, "--format %s needs --server-name, the name in your client's config",
+                       report_format_name(options->format));
+    if (options->report.anchor && anchor_check(options->report.anchor, err) < 0)
+        return failure_in(err, "--anchor");
     return 0;
 }
