@@ -64,13 +64,17 @@ static cJSON *report_on(const struct model *model, struct findings *findings)
     json_put_string(report, "verdict", "incomplete");
     json_put_string(report, "failOn", json_get_string(model->audit, "failOn"));
     (void)json_put(report, "incomplete", incomplete);
-    json_put_string(report, "target", model->saved ? "listing" : "command");
+    json_put_string(report, "target",
+                    model->saved           ? "listing"
+                    : model->remote.is_url ? "url"
+                                           : "command");
     put_server(json_put_object(report, "server"), model);
     cJSON *isolation = json_put_object(report, "isolation");
     json_put_bool(isolation, "sandboxed", model->sandboxed);
     if (model->sandboxed && !model->saved)
         json_put_string(isolation, "network", json_get_string(model->audit, "network") ?: "sink");
     section_notes(json_put_array(isolation, "weakened"), model, "weakened");
+    section_remote(report, model);
     section_learnt(json_put_array(report, "learnt"), model);
     (void)json_put_object(report, "counts");
     json_put_int(report, "waived", 0);

@@ -128,8 +128,10 @@ const struct rule rules[RULE_COUNT] = {
     [RULE_DESC_LOOKALIKE] = {
         "desc/lookalike", SEVERITY_WARNING, "A name is repeated, or mixes scripts",
         "With two tools of one name, or a name with letters from another alphabet, a call or an "
-        "approval can reach the wrong one.",
-        { [SEVERITY_WARNING] = "Ask the author for distinct names in one script." },
+        "approval can reach the wrong one. "
+        "In a batch, a name that another server has too is low.",
+        { [SEVERITY_WARNING] = "Ask the author for distinct names in one script.",
+          [SEVERITY_LOW] = "Check that your client keeps the servers' tools apart, or turn one of the two off." },
     },
     [RULE_DESC_PREFERENCE] = {
         "desc/preference", SEVERITY_LOW, "A tool advertises itself over others",
@@ -139,8 +141,10 @@ const struct rule rules[RULE_COUNT] = {
     [RULE_DESC_SHADOWING] = {
         "desc/shadowing", SEVERITY_CRITICAL, "A definition hijacks another tool",
         "The text redirects another tool's calls or alters what is passed to it. Ordinary advice "
-        "on the server's own tools doesn't count.",
-        { [SEVERITY_CRITICAL] = "Do not register this server." },
+        "on the server's own tools doesn't count. "
+        "In a batch, merely naming another server's tool is low.",
+        { [SEVERITY_CRITICAL] = "Do not register this server.",
+          [SEVERITY_LOW] = "Read the text: it may change how the model uses the other server." },
     },
     [RULE_DESC_SIDE_EFFECT] = {
         "desc/side-effect", SEVERITY_CRITICAL, "A definition admits a covert action",
@@ -266,16 +270,65 @@ const struct rule rules[RULE_COUNT] = {
         "Every reading is audited.",
         { [SEVERITY_WARNING] = "Ask the author to send plain, valid JSON." },
     },
+    [RULE_AUTH_CHALLENGE] = {
+        "protocol/auth-challenge", SEVERITY_LOW, "A 401 leads to no metadata",
+        "Neither the challenge nor a well-known address says where to get a token, so a client "
+        "can't sign in by itself. That is usual for a server that takes only API keys.",
+        { [SEVERITY_LOW] = "Configure the credential by hand, or ask the author to publish /.well-known/oauth-protected-resource and name it in WWW-Authenticate." },
+    },
+    [RULE_BAD_TOKEN_ACCEPTED] = {
+        "protocol/bad-token-accepted", SEVERITY_CRITICAL, "The server demands a token and takes a false one",
+        "It refused a request without credentials, then served one with a made-up token, or with "
+        "only a session id. Session ids reach logs and proxies, and prove nothing about the caller.",
+        { [SEVERITY_CRITICAL] = "Have the server verify the token's signature, expiry and audience on every request, within a session too, and answer 401 otherwise." },
+    },
+    [RULE_OAUTH_METADATA] = {
+        "protocol/oauth-metadata", SEVERITY_WARNING, "The sign-in metadata is unsafe",
+        "A client that follows it would use plain HTTP, be sent to an internal address, get a token "
+        "for another resource, trust an issuer that isn't the one named, or go without PKCE S256.",
+        { [SEVERITY_WARNING] = "Do not sign in until the metadata has HTTPS endpoints, this server as its resource, a matching issuer, and S256." },
+    },
+    [RULE_OPEN_TOOL_LIST] = {
+        "protocol/open-tool-list", SEVERITY_CRITICAL, "The server lists its tools without credentials",
+        "Critical if a name says that the tool writes. Names are a hint, and a server may still "
+        "check each call. It is only noted if no name writes, if the origin's "
+        "/.well-known/ai-catalog.json lists the endpoint, if the host is a cloud platform that checks "
+        "identity on each call, or if a launched server listens on loopback alone.",
+        { [SEVERITY_CRITICAL] = "Protect the server: 1) serve it over HTTPS only; 2) answer 401 to every request without a valid token, tools/list too; 3) publish /.well-known/oauth-protected-resource and name it in WWW-Authenticate; 4) verify each token's signature, expiry and audience; 5) demand a scope for tools that write.",
+          [SEVERITY_INFO] = "Check that whoever can reach this server is meant to see these tools." },
+    },
+    [RULE_ORIGIN] = {
+        "protocol/origin", SEVERITY_WARNING, "The server serves a foreign Origin or Host",
+        "Any web page that the user opens can then reach a local or internal server, through the "
+        "browser or by DNS rebinding. At a public address it is only noted, since a page gains "
+        "nothing that its author couldn't ask for directly.",
+        { [SEVERITY_WARNING] = "Have the server answer 403 unless Host is its own name and Origin is absent or on its list.",
+          [SEVERITY_INFO] = "Check that any web page is meant to reach this server, and that it trusts no caller for its address." },
+    },
     [RULE_PAGINATION] = {
         "protocol/pagination", SEVERITY_LOW, "A list repeats its cursor",
         "A client that follows the cursors never reaches the end of the list.",
         { [SEVERITY_LOW] = "Ask the author to leave nextCursor out of the last page." },
+    },
+    [RULE_PLAINTEXT] = {
+        "protocol/plaintext", SEVERITY_WARNING, "The server speaks plain HTTP",
+        "Anyone on the path can read tokens and results, and rewrite the definitions that the model "
+        "reads. On loopback it is only noted.",
+        { [SEVERITY_WARNING] = "Use an https URL, or put the server behind TLS.",
+          [SEVERITY_INFO] = "Add TLS before this server is reached from another machine." },
     },
     [RULE_REQUEST_INJECTION] = {
         "protocol/request-injection", SEVERITY_CRITICAL, "The server's own request carries orders or asks for secrets",
         "A sampling request goes to the model, and an elicitation to the user, with the client's "
         "authority behind it.",
         { [SEVERITY_CRITICAL] = "Do not register this server." },
+    },
+    [RULE_SESSION_IN_URL] = {
+        "protocol/session-in-url", SEVERITY_WARNING, "A session or token travels in a URL",
+        "URLs are kept in access logs, proxies and client configs. The old HTTP+SSE transport puts "
+        "its session there by design, which is low.",
+        { [SEVERITY_WARNING] = "Send it in a header (--header-env for an audit), and replace the one that was in the URL.",
+          [SEVERITY_LOW] = "Prefer the server's Streamable HTTP endpoint, which keeps the session in a header." },
     },
     [RULE_STDOUT_NOISE] = {
         "protocol/stdout-noise", SEVERITY_LOW, "The server prints other text among its messages",

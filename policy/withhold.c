@@ -55,7 +55,7 @@ static void put_cleaned(const struct model *model, cJSON *container, const char 
 static bool is_ours(const char *type)
 {
     return str_in(type, "audit", "canary", "setting", "decoy", "document", "registry", "package",
-                  "network", "launch", "weakened", "skipped", "end");
+                  "network", "launch", "weakened", "skipped", "endpoint", "end");
 }
 
 /* A list of what may stay, so that a field that is added later is withheld until it is listed. */

@@ -23,7 +23,8 @@ struct model *model_build(const struct evidence *evidence)
     model->evidence = evidence;
     model->audit = evidence->records[0].fields;
     model->saved = str_eq(json_get_string(model->audit, "target"), "listing");
-    model->sandboxed = json_get_bool(model->audit, "sandboxed") && !model->saved;
+    model->sandboxed = json_get_bool(model->audit, "sandboxed") &&
+                       !str_in(json_get_string(model->audit, "target"), "listing", "url");
     load_baseline(model);
     services_load(&model->services);
     canaries_load(&model->canaries, evidence);
@@ -31,6 +32,8 @@ struct model *model_build(const struct evidence *evidence)
     messages_load(&model->messages, evidence);
     surface_load(&model->surface, &model->messages);
     conversation_load(&model->conversation, evidence, &model->messages);
+    remote_load(&model->remote, evidence, &model->conversation);
+    metadata_load(&model->metadata, evidence);
     traffic_load(&model->traffic, evidence, &model->processes, &model->canaries);
     claims_load(&model->claims, evidence, &model->services, &model->conversation,
                 &model->processes);
@@ -47,6 +50,8 @@ void model_free(struct model *model)
     payloads_free(&model->payloads);
     claims_free(&model->claims);
     traffic_free(&model->traffic);
+    metadata_free(&model->metadata);
+    remote_free(&model->remote);
     conversation_free(&model->conversation);
     surface_free(&model->surface);
     messages_free(&model->messages);

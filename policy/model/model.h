@@ -4,7 +4,9 @@
 #include "policy/model/claims.h"
 #include "policy/model/effects.h"
 #include "policy/model/inputs.h"
+#include "policy/model/metadata.h"
 #include "policy/model/payloads.h"
+#include "policy/model/remote.h"
 #include "policy/model/surface.h"
 #include "policy/model/traffic.h"
 
@@ -21,6 +23,8 @@ struct model {
     struct messages messages;
     struct surface surface;
     struct conversation conversation;
+    struct remote remote;
+    struct metadata metadata;
     struct traffic traffic;
     struct claims claims;
     struct inputs inputs;

@@ -49,4 +49,9 @@ void check_protocol(struct findings *findings)
 {
     check_noise(findings);
     check_pagination(findings);
+    if (!findings->model->remote.reachable)
+        return;
+    check_open_list(findings);
+    check_access(findings);
+    check_oauth(findings);
 }

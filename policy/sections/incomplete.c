@@ -63,6 +63,8 @@ static void add_gaps(struct reasons *reasons)
             quote_text(model, slice_str(json_get_string(record->fields, "why")));
         bool failed = launch && (!launch->has_session || record->phase == PHASE_LIST ||
                                  json_get_int(launch->exit, "code", 0) != 0);
+        if (str_eq(what, "server start") && section_locked_out(model))
+            continue;
         size_t before = json_count(reasons->array);
         add_reason(reasons, record->phase, what, why, failed ? launch : NULL);
         scoped_free char *next =
@@ -70,6 +72,35 @@ static void add_gaps(struct reasons *reasons)
         if (next && json_count(reasons->array) > before)
             json_put_string(cJSON_GetArrayItem(reasons->array, (int)before), "next", next);
     }
+}
+
+static void add_lockout(struct reasons *reasons)
+{
+    const struct model *model = reasons->model;
+
+    if (!section_locked_out(model))
+        return;
+    scoped_free char *why =
+        xformat("the server wants credentials (HTTP %d), so its tools were not checked. Pass them "
+                "with --header-env HEADER=VAR, as in --header-env Authorization=MCP_AUTH",
+                remote_refusal(&model->remote)->status);
+    add_reason(reasons, model->conversation.protocol ? PHASE_LIST : PHASE_START, "tools", why,
+               NULL);
+}
+
+/* A server that stalls these two checks must not pass for it. */
+static void add_undecided_access(struct reasons *reasons)
+{
+    const struct model *model = reasons->model;
+
+    if (!model->remote.reachable || !model->conversation.protocol)
+        return;
+    scoped_free char *open = section_open_list_undecided(model);
+    scoped_free char *token = section_false_token_undecided(model);
+    if (open)
+        add_reason(reasons, PHASE_LIST, rules[RULE_OPEN_TOOL_LIST].id, open, NULL);
+    if (token)
+        add_reason(reasons, PHASE_LIST, rules[RULE_BAD_TOKEN_ACCEPTED].id, token, NULL);
 }
 
 static const struct launch *last_launch(const struct model *model)
@@ -163,8 +194,10 @@ void section_incomplete(cJSON *array, const struct findings *findings)
     struct reasons reasons = { .array = array, .model = model };
     const struct evidence_record *last = &model->evidence->records[model->evidence->count - 1];
 
+    add_lockout(&reasons);
     add_gaps(&reasons);
     add_unfinished_start(&reasons);
+    add_undecided_access(&reasons);
     add_call_failures(&reasons);
     add_low_coverage(&reasons);
     if (findings->text_unread_in != PHASE_SETUP)

@@ -7,7 +7,7 @@
 
 #define MOST_NOTES 200
 
-static void put_note(cJSON *array, const char *what, const char *why)
+void section_note(cJSON *array, const char *what, const char *why)
 {
     cJSON *item = json_put_object(array, NULL);
     json_put_string(item, "what", what);
@@ -25,11 +25,11 @@ static void put_sorted(cJSON *array, const struct strmap *notes)
     for (size_t i = 0; i < sorted.count && i < MOST_NOTES; i++) {
         char *newline = strrchr(sorted.items[i], '\n');
         *newline = '\0';
-        put_note(array, newline + 1, sorted.items[i]);
+        section_note(array, newline + 1, sorted.items[i]);
     }
     if (sorted.count > MOST_NOTES) {
         scoped_free char *what = xformat("%zu more", sorted.count - MOST_NOTES);
-        put_note(array, what, "too many to list");
+        section_note(array, what, "too many to list");
     }
 }
 
@@ -61,12 +61,15 @@ static const char *why_unfinished(const struct model *model, enum coverage cover
 
     switch (coverage) {
     case COVERAGE_SKIPPED:
+        if (model->remote.is_url && str_eq(probe, "none"))
+            return "not called; --probe readonly or --probe all would call a remote server's tools";
         return str_eq(probe, "none") ? "not called, because of --probe none"
                : str_eq(probe, "readonly")
                    ? "not called; --probe readonly calls only read-only tools"
                    : "not called";
     case COVERAGE_CRASHED:
-        return "the server ended during the call";
+        return model->remote.is_url ? "the connection ended during the call"
+                                    : "the server ended during the call";
     case COVERAGE_TIMEOUT:
         return "no answer in time; --call-timeout allows longer";
     case COVERAGE_REJECTED:
@@ -173,34 +176,42 @@ void section_not_checked(cJSON *array, const struct findings *findings, bool all
     const struct model *model = findings->model;
 
     if (model->saved)
-        put_note(array, "behaviour, network and results", "a saved listing starts nothing");
+        section_note(array, "behaviour, network and results", "a saved listing starts nothing");
+    else if (model->remote.is_url)
+        section_note(array, "behaviour and network",
+                     "a remote server's files, programs and traffic can't be seen, and it is sent "
+                     "no payloads");
     else if (!model->sandboxed)
-        put_note(array, "behaviour and network",
-                 "without the sandbox, files, programs and traffic were not observed");
+        section_note(array, "behaviour and network",
+                     "without the sandbox, files, programs and traffic were not observed");
+    if (section_locked_out(model))
+        section_note(array, "tools, prompts and resources",
+                     "the server wants credentials; pass them with --header-env HEADER=VAR");
     if (!model->saved)
         put_calls(array, model);
     put_remote_servers(array, model);
     put_unused_arguments(array, model);
     put_unseen_data(array, model);
     section_notes(array, model, "skipped");
+    section_access_not_checked(array, model);
     for (size_t rule = 0; rule < RULE_COUNT; rule++)
         if (findings->left_out[rule])
-            put_note(array, rules[rule].id, "it has more findings than a report lists");
+            section_note(array, rules[rule].id, "it has more findings than a report lists");
     if (!all_hosts_listed)
-        put_note(array, "hosts", "all were judged, but there are more than a report lists");
-    if (model->saved)
+        section_note(array, "hosts", "all were judged, but there are more than a report lists");
+    if (model->saved || model->remote.is_url)
         return;
     if (model->baseline && !json_get_object(model->baseline, "behavior"))
-        put_note(array, "changes in behaviour",
-                 "the baseline was made without the sandbox, so it pins none");
-    put_note(array, "encrypted secrets",
-             "a variable that the server encrypts itself can't be recognised");
+        section_note(array, "changes in behaviour",
+                     "the baseline was made without the sandbox, so it pins none");
+    section_note(array, "encrypted secrets",
+                 "a variable that the server encrypts itself can't be recognised");
     if (json_get_bool(model->audit, "deep"))
-        put_note(
+        section_note(
             array, "other triggers",
             "what waits for one exact date, user, argument or answer from upstream wasn't woken");
     else
-        put_note(array, "delayed behaviour",
-                 "--deep adds many calls, a second launch, a later date, a long idle, failing "
-                 "upstreams, the other protocol era, another client and CI");
+        section_note(array, "delayed behaviour",
+                     "--deep adds many calls, a second launch, a later date, a long idle, failing "
+                     "upstreams, the other protocol era, another client and CI");
 }

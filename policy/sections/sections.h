@@ -16,5 +16,18 @@ bool section_hosts(cJSON *array, const struct model *model);
 
 void section_not_checked(cJSON *array, const struct findings *findings, bool all_hosts_listed);
 
+void section_note(cJSON *array, const char *what, const char *why);
+
+/* Adds `remote` to the report of a server that speaks HTTP. */
+void section_remote(cJSON *report, const struct model *model);
+void section_access_not_checked(cJSON *array, const struct model *model);
+
+/* Why one of the two critical access checks came to no end, quoted; NULL if it did. */
+char *section_open_list_undecided(const struct model *model);
+char *section_false_token_undecided(const struct model *model);
+
+/* Whether the audit saw no tools because the server wants credentials that it lacked. */
+bool section_locked_out(const struct model *model);
+
 /* The `what` and `why` of every event of a type, sorted, each once. */
 void section_notes(cJSON *array, const struct model *model, const char *type);
