@@ -223,7 +223,7 @@ char *quote_host(const struct model *model, const char *host)
 static char *quote_words(const struct model *model, const cJSON *first, size_t most)
 {
     /* Any bare number may be a process id. */
-    static struct pattern number = { .source = "(?<=[\\s=])\\d++(?![\\w.>:/-])" };
+    static struct pattern number = { .source = "(?<![^\\s=])\\d++(?![\\w.>:/-])" };
     struct buf text = { 0 };
 
     for (const cJSON *word = first; word; word = word->next) {

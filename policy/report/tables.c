@@ -11,6 +11,7 @@
 #define WIDEST_COLUMN 40
 #define NAMES_SHOWN 6
 #define TOOLS_SHOWN 3
+#define GROUP_SHOWN 8
 
 static void add_name(struct buf *out, const cJSON *row)
 {
@@ -200,11 +201,17 @@ static void write_tools_with(struct buf *out, const cJSON *report, const char *a
     }
     strmap_each(group, &groups) {
         const struct strlist *names = group->value;
-        scoped_free char *list = strlist_join(names, ", ");
+        size_t shown = names->count > GROUP_SHOWN + 2 && !str_eq(approval, "block") ? GROUP_SHOWN
+                                                                                    : names->count;
         size_t start = out->len + 2;
         buf_printf(out, "  %s (%zu)", approval, names->count);
         terminal_paint(out, start, terminal_paint_of(approval) ?: PAINT_BOLD, view);
-        buf_printf(out, " · %s\n      %c%s\n", group->key, TERMINAL_HANG, list);
+        buf_printf(out, " · %c%s\n    %c", TERMINAL_HANG, group->key, TERMINAL_HANG);
+        for (size_t i = 0; i < shown; i++)
+            buf_printf(out, "%s%s", i > 0 ? ", " : "", names->items[i]);
+        if (shown < names->count)
+            buf_printf(out, " and %zu more, which --json lists", names->count - shown);
+        buf_add_char(out, '\n');
     }
     strmap_free_values(&groups, free_names);
 }

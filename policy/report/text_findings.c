@@ -37,10 +37,10 @@ static const cJSON *end_of_run(const cJSON *first, bool same_seen, size_t *ret_c
 {
     const cJSON *next = next_alike(first);
 
-    for (*ret_count = 1; next && report_same_field(first, next, "rule") &&
-                         report_same_field(first, next, "severity") &&
-                         (!same_seen || report_same_field(first, next, "seen")) &&
-                         same_advice(first, next);
+    for (*ret_count = 1;
+         next && report_same_field(first, next, "rule") &&
+         report_same_field(first, next, "severity") &&
+         (!same_seen || report_same_field(first, next, "seen")) && same_advice(first, next);
          next = next_alike(next))
         ++*ret_count;
     return next;
@@ -54,9 +54,9 @@ static void add_heading(struct buf *out, const cJSON *finding, const struct repo
     report_add_field(out, waived ? "\n[waived " : "\n[", finding, "severity");
     report_add_field(out, "] ", finding, "rule");
     if (out->len > start)
-        terminal_paint(out, start,
-                       waived ? PAINT_FAINT : terminal_paint_of(json_get_string(finding, "severity")),
-                       view);
+        terminal_paint(
+            out, start,
+            waived ? PAINT_FAINT : terminal_paint_of(json_get_string(finding, "severity")), view);
 }
 
 /* Three lines. The same thing seen in several places is shown once. */
@@ -100,10 +100,10 @@ static const cJSON *write_group(struct buf *out, const cJSON *report, const cJSO
     if (count > 1)
         buf_printf(out, " · %zu findings", count);
     for (size_t i = 0; i < shown && finding; i++, finding = next_alike(finding)) {
-        report_add_field(out, count > 1 ? "\n  " : " · ", finding, "location");
+        report_add_field(out, "\n  ", finding, "location");
         if (ruling_fails(report, finding))
             add_fingerprint(out, finding, view);
-        buf_printf(out, "\n%s%c", count > 1 ? "    " : "  ", TERMINAL_HANG);
+        buf_printf(out, "\n    %c", TERMINAL_HANG);
         report_add_field(out, "", finding, "seen");
     }
     if (shown < count)
@@ -154,7 +154,8 @@ static void write_how_to_waive(struct buf *out, const cJSON *report, const struc
 {
     size_t failing = 0, most = view->columns && !summary_is_batch(report) ? 1 : WAIVERS_SHOWN;
 
-    audited_each(audited, report) {
+    audited_each(audited, report)
+    {
         json_each(finding, json_get_array(audited.report, "findings")) {
             if (!ruling_fails(audited.report, finding) || failing++ >= most)
                 continue;
