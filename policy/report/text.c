@@ -61,7 +61,7 @@ static void write_verdict(struct buf *out, const cJSON *report, const struct rep
     buf_add_str(out, ")\n");
 }
 
-static void write_incomplete(struct buf *out, const cJSON *reason)
+void text_write_incomplete(struct buf *out, const cJSON *reason)
 {
     struct slice log = slice_str(json_get_string(reason, "stderr")), line;
 
@@ -108,7 +108,7 @@ static void write_sections(struct buf *out, const cJSON *report, const struct re
     write_header(out, report);
     write_verdict(out, report, view);
     json_each(reason, json_get_array(report, "incomplete"))
-        write_incomplete(out, reason);
+        text_write_incomplete(out, reason);
     text_write_findings(out, report, view);
     tables_write(out, report, view);
     text_write_waivers(out, report, view);

@@ -6,6 +6,9 @@
 void report_write_text(struct buf *out, const cJSON *report);
 void text_write(struct buf *out, const cJSON *report, const struct report_view *view);
 
+/* One item of `incomplete`, with the end of the log and the command to try. */
+void text_write_incomplete(struct buf *out, const cJSON *reason);
+
 /* A member's text, escaped, after `before`; nothing if it is missing or empty. */
 void report_add_field(struct buf *out, const char *before, const cJSON *object, const char *key);
 bool report_same_field(const cJSON *a, const cJSON *b, const char *key);

@@ -61,7 +61,7 @@ const struct option report_options[] = {
       "the mildest that fails: critical, warning (default) or low" },
     { "--min-coverage", "PERCENT", FOR_AUDITS | FOR(JUDGE), set_coverage, 0,
       "the share of tools that must succeed (default 0)" },
-    { "--evidence", "DIR", FOR(AUDIT), set_text, AT(evidence),
+    { "--evidence", "DIR", FOR(AUDIT) | FOR(BATCH), set_text, AT(evidence),
       "keep the event log, the capture and its keys" },
     { 0 },
 };
