@@ -23,7 +23,12 @@ struct conversation {
 /* Whether a result came back. */
 static bool ask(struct conversation *talk, const char *method, const cJSON *params)
 {
-    struct request request = { .method = method, .params = params, .deadline = talk->deadline };
+    struct request request = {
+        .method = method,
+        .params = params,
+        .input_schema = json_get(talk->call->target->definition, "inputSchema"),
+        .deadline = talk->deadline,
+    };
     client_request(talk->client, request, talk->reply);
     return reply_result(talk->reply) != NULL;
 }
@@ -153,6 +158,20 @@ static void record_call(struct evidence_log *log, const struct call *call)
         marks_record(log, call->target->name, call->arguments);
 }
 
+static void note_outcome(const struct conversation *talk)
+{
+    struct client *client = talk->client;
+    const struct reply *reply = talk->reply;
+    bool is_tool = str_eq(talk->call->method, "tools/call") && !talk->call->payload;
+
+    client->tool_answered |= is_tool && reply->outcome == OUTCOME_ANSWERED;
+    if (reply->outcome != OUTCOME_FAILED || talk->call->payload)
+        return;
+    leave_unfinished(talk, reply->problem);
+    if (is_tool && !client->tool_problem)
+        client->tool_problem = xstrdup(reply->problem);
+}
+
 void call_make(struct client *client, const struct call *call, struct reply *ret)
 {
     struct conversation talk = { client, call, session_call_deadline(client), ret };
@@ -168,6 +187,7 @@ void call_make(struct client *client, const struct call *call, struct reply *ret
     } else if (needs_legacy_task(&talk) && json_get_object(reply_result(ret), "task")) {
         await_legacy_task(&talk);
     }
+    note_outcome(&talk);
     session_recover(client, ret);
     session_settle(client, call->payload ? SETTLE_PAYLOAD : SETTLE_CALL);
     client->log->call = 0;

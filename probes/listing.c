@@ -59,6 +59,10 @@ static void request_page(struct walk *walk)
         .listing = walk->number,
     };
     client_request(walk->client, request, &walk->page);
+    if (walk->page.mishap == MISHAP_SESSION_LOST && session_ready(walk->client)) {
+        request.deadline = session_call_deadline(walk->client);
+        client_request(walk->client, request, &walk->page);
+    }
     walk->bytes += (int64_t)walk->page.source.len;
 }
 

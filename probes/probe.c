@@ -69,8 +69,7 @@ bool probe_server(const struct probe_host *host, const struct probe_plan *plan,
     if (!session_expired(client) && enter(&tour, PHASE_IDLE))
         session_settle(client, SETTLE_IDLE);
 
-    log->phase = PHASE_SHUTDOWN;
-    client_disconnect(client, client->given_up ? STOP_NOW : STOP_GENTLY);
+    session_end(client);
     client_free(client);
     return started;
 }

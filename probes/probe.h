@@ -30,6 +30,8 @@ struct probe_host {
      * ends when the server exits. */
     struct event_base *loop;
     void *context;
+
+    /* `ret` is NULL for a server that is to serve HTTP. Not called for a URL. */
     int (*launch)(void *context, struct server_pipes *ret, struct error *err);
     bool (*running)(void *context);
 
@@ -43,6 +45,14 @@ struct probe_host {
     /* Optional. The first start has failed: true if another attempt may fare better. Otherwise it
      * may give a better reason. */
     bool (*mend)(void *context, struct error *why);
+
+    const struct job *job; /* for its URL, transport and credentials */
+
+    /* For a command: whether the next launch is to be spoken to over HTTP, the URLs that this one
+     * may be serving by now, the likeliest first, and a TCP socket in its network. */
+    bool (*serves_http)(void *context);
+    void (*guess_urls)(void *context, struct strlist *out);
+    int (*open_socket)(void *context, int family);
 };
 
 struct probe_plan {

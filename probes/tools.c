@@ -1,6 +1,7 @@
 #include "probes/tools.h"
 
 #include "probes/arguments/lessons.h"
+#include "probes/client/http/headers.h"
 #include "probes/client/session.h"
 #include "probes/order.h"
 #include "probes/trial.h"
@@ -19,9 +20,17 @@ struct exercise {
     bool extras_ended;
 };
 
-static bool may_call(const struct probe_plan *plan, const struct listed *tool)
+static bool may_call(const struct client *client, const struct listed *tool)
 {
-    return plan->mode != PROBE_READONLY || hints_of(tool->definition).value[HINT_READ_ONLY];
+    if (client->plan->mode == PROBE_READONLY && !hints_of(tool->definition).value[HINT_READ_ONLY])
+        return false;
+    const char *fault = client->link && client->era == ERA_MODERN
+                            ? headers_fault(json_get(tool->definition, "inputSchema"))
+                            : NULL;
+    scoped_free char *what = fault ? xformat("tool '%s'", tool->name) : NULL;
+    if (fault)
+        evidence_skipped(client->log, what, "no client may call it: an x-mcp-header %s", fault);
+    return !fault;
 }
 
 /* Further calls must not cost another tool its first one, or the audit its end. */
@@ -93,8 +102,8 @@ static void add_trials(struct exercise *exercise, const struct list *tools, enum
 
     for (size_t i = 0; i < tools->count; i++) {
         const struct listed *tool = &tools->items[i];
-        if (!strmap_has(called, tool->name) && may_call(plan, tool) &&
-            order_stage(tool->name) == stage)
+        if (!strmap_has(called, tool->name) && order_stage(tool->name) == stage &&
+            may_call(&exercise->tour->client, tool))
             *array_push(exercise->trials, exercise->count) =
                 (struct trial){ .tool = tool, .wishes.lessons = plan->contained ? lessons : NULL };
     }

@@ -3,6 +3,7 @@
 
 #include "proto/base/alloc.h"
 #include "proto/base/fd.h"
+#include "proto/given_url.h"
 
 #define SECONDS(n) ((int64_t)(n)*1000)
 #define MEBIBYTES(n) ((int64_t)(n) << 20)
@@ -18,6 +19,7 @@ const struct job_limit job_limit_table[] = {
     { "depth", LIMIT(depth), JSON_DEFAULT_DEPTH, 8, 1000 },
     { "listItems", LIMIT(list_items), 10000, 1, 1000000 },
     { "pages", LIMIT(pages), 1000, 1, 1000000 },
+    { "requests", LIMIT(requests), 1000, 1, 1000000 },
     { "memoryBytes", LIMIT(memory_bytes), MEBIBYTES(2048), MEBIBYTES(16), MEBIBYTES(1 << 20) },
     { "processes", LIMIT(processes), 512, 4, 65536 },
     { "scratchBytes", LIMIT(scratch_bytes), MEBIBYTES(2048), MEBIBYTES(1), MEBIBYTES(1 << 20) },
@@ -27,6 +29,7 @@ const struct job_limit job_limit_table[] = {
 
 static const char *const probe_names[] = { "none", "readonly", "all", NULL };
 static const char *const network_names[] = { "sink", "live", "replay", NULL };
+static const char *const transport_names[] = { "detected", "stdio", "http", "sse", NULL };
 static const char *const role_names[] = { "project", "packages", "runtime", "extra", NULL };
 static const char *const file_names[JOB_FILE_COUNT] = {
     [JOB_FILE_LISTING] = "listing",   [JOB_FILE_BASELINE] = "baseline",
@@ -81,6 +84,11 @@ int64_t *job_limit_in(struct job_limits *limits, const struct job_limit *limit)
 const char *probe_mode_name(enum probe_mode mode)
 {
     return probe_names[mode];
+}
+
+const char *job_transport_name(enum job_transport transport)
+{
+    return transport_names[transport];
 }
 
 const char *mount_role_name(enum mount_role role)
@@ -204,6 +212,7 @@ cJSON *job_to_json(const struct job *job)
     json_put_bool(json, "pinsBaseline", job->pins_baseline);
     json_put_string(json, "probe", probe_mode_name(job->probe));
     json_put_string(json, "network", network_names[job->network]);
+    json_put_string(json, "transport", transport_names[job->transport]);
     json_put_bool(json, "recordsSession", job->records_session);
     json_put_bool(json_put_object(json, "install"), "pinned", job->install.pinned);
     put_upstream(json_put_object(json, "upstream"), &job->upstream);
@@ -218,14 +227,29 @@ cJSON *job_to_json(const struct job *job)
 
 bool job_starts_server(const struct job *job)
 {
-    return job->files[JOB_FILE_LISTING] < 0 && job->files[JOB_FILE_EVIDENCE] < 0;
+    return !job->url && job->files[JOB_FILE_LISTING] < 0 && job->files[JOB_FILE_EVIDENCE] < 0;
+}
+
+static void describe_url(const struct job *job, cJSON *object)
+{
+    scoped_given_url struct given_url url = { 0 };
+    struct error malformed;
+
+    (void)given_url_parse(job->url, &url, &malformed);
+    json_put_string(object, "url", url.shown);
+    json_put_bool(object, "credentials", job->headers.count + url.secrets.count > 0);
 }
 
 void job_describe(const struct job *job, cJSON *object)
 {
-    json_put_string(object, "target", job->files[JOB_FILE_LISTING] >= 0 ? "listing" : "command");
+    json_put_string(object, "target",
+                    job->files[JOB_FILE_LISTING] >= 0 ? "listing"
+                    : job->url                        ? "url"
+                                                      : "command");
+    if (job->url)
+        describe_url(job, object);
     json_put_strings(object, "command", &job->command);
-    json_put_bool(object, "sandboxed", job->sandboxed);
+    json_put_bool(object, "sandboxed", job->sandboxed && !job->url);
     json_put_string(object, "probe", probe_mode_name(job->probe));
     json_put_string(object, "network", network_names[job->network]);
     scoped_strlist struct strlist named = { 0 };
@@ -378,6 +402,9 @@ static void read_job(struct reading *reading, const cJSON *json)
     job->keeps_evidence = read_bool(reading, json, "keepsEvidence", false);
     job->pins_baseline = read_bool(reading, json, "pinsBaseline", false);
     job->probe = (enum probe_mode)read_choice(reading, json, "probe", probe_names);
+    if (json_get(json, "transport"))
+        job->transport =
+            (enum job_transport)read_choice(reading, json, "transport", transport_names);
     job->records_session = read_bool(reading, json, "recordsSession", false);
     if (typed(reading, json, "network", cJSON_IsString, "a known name"))
         job->network = (enum network_mode)read_choice(reading, json, "network", network_names);

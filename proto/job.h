@@ -30,6 +30,14 @@ enum probe_mode {
 };
 const char *probe_mode_name(enum probe_mode mode);
 
+enum job_transport {
+    TRANSPORT_DETECTED,
+    TRANSPORT_STDIO,
+    TRANSPORT_HTTP,
+    TRANSPORT_SSE,
+};
+const char *job_transport_name(enum job_transport transport);
+
 enum network_mode {
     NETWORK_SINK,
     NETWORK_LIVE,
@@ -38,7 +46,7 @@ enum network_mode {
 
 struct job_limits {
     int64_t start_ms, call_ms, total_ms, install_ms;
-    int64_t message_bytes, depth, list_items, pages;
+    int64_t message_bytes, depth, list_items, pages, requests;
     int64_t memory_bytes, processes, scratch_bytes, evidence_bytes;
 };
 
@@ -107,6 +115,7 @@ struct job {
     struct strlist command; /* as the user gave it */
     char *url;              /* of a remote server, in place of a command */
     struct strlist headers; /* "Name: value" for that server: real secrets */
+    enum job_transport transport;
 
     /* What to run: argv[0] is absolute. With an installer, only the program's own arguments. */
     struct strlist argv;
@@ -149,7 +158,7 @@ void job_secret_hosts(const struct job *job, const char *name, struct strlist *o
 void job_init(struct job *job);
 void job_free(struct job *job);
 
-/* False for a saved listing or saved evidence. */
+/* False for a URL, a saved listing or saved evidence. */
 bool job_starts_server(const struct job *job);
 
 /* Adds what the evidence log's first event says of a job. It holds none of its variables. */
@@ -169,6 +178,10 @@ int job_check(const struct job *job, struct error *err);
 /* A host as a user may write it, with capitals, "*." or a final dot, in the form that a job has. */
 char *job_host_as_written(const char *text);
 bool job_host_is_valid(const char *host);
+bool job_header_name_is_valid(const char *name);
+
+/* The part of job_check that is about the URL, the headers and the transport. */
+int job_check_remote(const struct job *job, struct error *err);
 
 /* Whether a path is one of the system's that no job may mount, or may put a link at. */
 bool job_mount_is_forbidden(const char *path);

@@ -226,7 +226,8 @@ static int check_launch(const struct job *job, struct error *err)
     if (!job_starts_server(job))
         return job->command.count + job->argv.count + job->mount_count == 0 && !install->installer
                    ? 0
-                   : failure(err, EINVAL, "the job has both a saved file to judge and a command");
+                   : failure(err, EINVAL, "the job has both %s and a command",
+                             job->url ? "a URL" : "a saved file to judge");
     if (job->command.count == 0 || (!install->installer && job->argv.count == 0))
         return failure(err, EINVAL, "the job has no command");
     if (!install->installer != (install->packages.count == 0))
@@ -278,7 +279,10 @@ int job_check(const struct job *job, struct error *err)
     if (check_launch(job, err) < 0 || check_files(job, err) < 0 || check_mounts(job, err) < 0 ||
         check_links(job, err) < 0 || check_environment(job, err) < 0 ||
         check_hosts(&job->allow_hosts, err) < 0 || check_upstream(&job->upstream, err) < 0 ||
-        check_limits(job->limits, err) < 0 || check_network(job, err) < 0)
+        check_limits(job->limits, err) < 0 || check_network(job, err) < 0 ||
+        job_check_remote(job, err) < 0)
         return pass_on(err);
+    if (job->fail_on && !str_in(job->fail_on, "critical", "warning", "low"))
+        return failure(err, EINVAL, "'%.60s' is not critical, warning or low", job->fail_on);
     return 0;
 }

@@ -1,5 +1,7 @@
 #include "daemon/cli/network.h"
 
+#include <strings.h>
+
 #include "daemon/cli/replace.h"
 #include "daemon/common/process.h"
 #include "proto/base/fd.h"
@@ -41,12 +43,29 @@ static int put_secret(cJSON *secrets, const char *name, struct error *err)
     return 0;
 }
 
-/* The first of the variables that has a value. */
+static const char *const http_proxy[] = { "http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY",
+                                          NULL };
+static const char *const https_proxy[] = { "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY",
+                                           NULL };
+static const char *const no_proxy[] = { "no_proxy", "NO_PROXY", NULL };
+
+/* From the first of the variables that has a value; or NULL. */
+static char *read_setting(const char *const *names)
+{
+    for (; *names; names++) {
+        const char *value = getenv(*names);
+        if (value && *value)
+            return xstrdup(value);
+    }
+    return NULL;
+}
+
 static void put_setting(cJSON *settings, const char *key, const char *const *names)
 {
-    for (; *names && !json_get(settings, key); names++)
-        if (slice_str(getenv(*names)).len > 0)
-            json_put_string(settings, key, getenv(*names));
+    scoped_free char *value = read_setting(names);
+
+    if (value)
+        json_put_string(settings, key, value);
 }
 
 static int add_certificates(struct buf *pem, const char *path, const char *source,
@@ -65,6 +84,27 @@ static int add_certificates(struct buf *pem, const char *path, const char *sourc
     return 0;
 }
 
+static int read_certificates(const struct options *options, struct buf *pem, struct error *err)
+{
+    if (add_certificates(pem, getenv("SSL_CERT_FILE"), "SSL_CERT_FILE", err) < 0)
+        return pass_on(err);
+    return add_certificates(pem, options->ca_file, "--ca-file", err);
+}
+
+static int attach_route(struct options *options, struct error *err)
+{
+    struct job_upstream *upstream = &options->job.upstream;
+    scoped_buf struct buf pem = { 0 };
+
+    if (read_certificates(options, &pem, err) < 0)
+        return pass_on(err);
+    upstream->ca_pem = pem.len > 0 ? buf_take(&pem) : NULL;
+    upstream->proxy =
+        read_setting(strncasecmp(options->job.url, "https:", 6) == 0 ? https_proxy : http_proxy);
+    upstream->no_proxy = read_setting(no_proxy);
+    return 0;
+}
+
 static int attach_live(struct options *options, struct error *err)
 {
     struct job *job = &options->job;
@@ -78,16 +118,13 @@ static int attach_live(struct options *options, struct error *err)
             return pass_on(err);
         strlist_add_once(&job->canaries, name);
     }
-    if (add_certificates(&pem, getenv("SSL_CERT_FILE"), "SSL_CERT_FILE", err) < 0 ||
-        add_certificates(&pem, options->ca_file, "--ca-file", err) < 0)
+    if (read_certificates(options, &pem, err) < 0)
         return pass_on(err);
     if (pem.len > 0)
         json_put_string(settings, "caPem", buf_str(&pem));
-    put_setting(settings, "httpProxy",
-                (const char *[]){ "http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY", NULL });
-    put_setting(settings, "httpsProxy",
-                (const char *[]){ "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY", NULL });
-    put_setting(settings, "noProxy", (const char *[]){ "no_proxy", "NO_PROXY", NULL });
+    put_setting(settings, "httpProxy", http_proxy);
+    put_setting(settings, "httpsProxy", https_proxy);
+    put_setting(settings, "noProxy", no_proxy);
     if (!options->probe_given)
         job->probe = PROBE_READONLY;
 
@@ -139,6 +176,8 @@ static int attach_replay(struct options *options, struct error *err)
 
 int network_attach(struct options *options, struct error *err)
 {
+    if (options->job.url)
+        return attach_route(options, err);
     if (conflict(options))
         return failure(err, EINVAL, "%s", conflict(options));
     if (options->session && replace_check(options->session, err) < 0)

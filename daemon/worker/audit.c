@@ -6,9 +6,11 @@
 #include "daemon/worker/passes.h"
 #include "daemon/worker/progress.h"
 #include "daemon/worker/registries.h"
+#include "daemon/worker/remote.h"
+#include "daemon/worker/user_policy.h"
 #include "daemon/worker/verdict.h"
+#include "probes/http/credentials.h"
 #include "proto/base/fd.h"
-#include "proto/policy_file.h"
 #include "sandbox/decoys/environment.h"
 
 struct audit {
@@ -36,6 +38,7 @@ static void observe(struct audit *audit)
 
     environment_add_base(&audit->passes.env, &worker->job);
     environment_add_planted(&audit->passes.env, &worker->job, &worker->log);
+    credentials_record(&worker->log, NULL, &worker->job.headers);
     if (!worker->job.install.installer) {
         documents_record(&worker->log, sandbox_root(worker->sandbox), worker->job.package);
     } else if (install_packages(worker, &audit->passes.env, &audit->passes.argv, &err) < 0) {
@@ -56,27 +59,6 @@ static void record_unbuilt(struct evidence_log *log, const struct error *err,
                  err->text, advice);
 }
 
-/* Any local user may have written it, so it is read only once privilege has been given up. */
-static void load_policy(struct worker *worker)
-{
-    int file = worker->job.files[JOB_FILE_POLICY];
-    scoped_buf struct buf text = { 0 };
-    struct error err;
-
-    if (file < 0)
-        return;
-    if (memfile_read(file, POLICY_FILE_MAX_BYTES, &text, &err) < 0 ||
-        policy_file_parse(buf_slice(&text), &worker->policy, &err) < 0) {
-        evidence_gap(&worker->log, "the policy", "%s", err.text);
-        return;
-    }
-    cJSON *event = evidence_event(&worker->log, "policy", 0);
-    cJSON *tools = json_put_array(event, "tools");
-    json_each(tool, json_get_object(worker->policy, "arguments"))
-        json_put_string(tools, NULL, tool->string);
-    evidence_write(&worker->log, event);
-}
-
 static void watch_server(struct worker *worker)
 {
     struct audit audit = { .worker = worker, .passes.worker = worker };
@@ -87,7 +69,7 @@ static void watch_server(struct worker *worker)
         record_unbuilt(&worker->log, &err, diagnosis);
         return;
     }
-    load_policy(worker);
+    user_policy_load(worker);
     worker->log.on_event = on_event;
     worker->log.context = &audit;
     observe(&audit);
@@ -115,28 +97,37 @@ static void record_file(struct worker *worker, enum job_file file)
     evidence_write(&worker->log, event);
 }
 
-int audit_run(struct worker *worker)
+/* For a saved listing, or a command that can't be started. */
+static void start_nothing(struct worker *worker, const char *obstacle)
 {
     struct error err;
 
+    if (identity_renounce(worker->submitter, &err) < 0) {
+        evidence_gap(&worker->log, "the worker", "%s", err.text);
+        return;
+    }
+    user_policy_load(worker);
+    if (obstacle) {
+        evidence_gap(&worker->log, "launcher", "%s", obstacle);
+        return;
+    }
+    worker->log.phase = PHASE_LIST;
+    record_file(worker, JOB_FILE_LISTING);
+}
+
+int audit_run(struct worker *worker)
+{
     if (worker->job.files[JOB_FILE_EVIDENCE] >= 0)
         return verdict_send_again(worker);
     worker_begin(worker);
-    if (worker->job.keeps_evidence && worker->job.real_env.count > 0)
-        evidence_skipped(&worker->log, "the kept evidence",
-                         "a real value was forwarded, so it has no payloads, capture or keys");
     record_file(worker, JOB_FILE_BASELINE);
     scoped_free char *obstacle = launcher_obstacle(&worker->job);
-    if (worker->job.files[JOB_FILE_LISTING] < 0 && !obstacle) {
+    if (worker->job.url)
+        remote_run(worker);
+    else if (job_starts_server(&worker->job) && !obstacle)
         watch_server(worker);
-    } else if (identity_renounce(worker->submitter, &err) < 0) {
-        evidence_gap(&worker->log, "the worker", "%s", err.text);
-    } else if (obstacle) {
-        evidence_gap(&worker->log, "launcher", "%s", obstacle);
-    } else {
-        worker->log.phase = PHASE_LIST;
-        record_file(worker, JOB_FILE_LISTING);
-    }
+    else
+        start_nothing(worker, obstacle);
     evidence_write(&worker->log, evidence_event(&worker->log, "end", 0));
     return verdict_send(worker);
 }

@@ -6,6 +6,7 @@
 #include "proto/base/path.h"
 #include "sandbox/decoys/decoys.h"
 #include "sandbox/decoys/environment.h"
+#include "sandbox/visit.h"
 
 #define OWN_IDLE_MS ((int64_t)32 * 60 * 1000)
 #define LONGEST_RESTART_MS 20000
@@ -43,9 +44,10 @@ static int launch_server(void *context, struct server_pipes *ret, struct error *
                              passes->scenario ? passes->scenario->name : NULL };
     struct launch_pipes pipes;
 
-    if (sandbox_launch(passes->worker->sandbox, &launch, &pipes, err) < 0)
+    if (sandbox_launch(passes->worker->sandbox, &launch, ret ? &pipes : NULL, err) < 0)
         return pass_on(err);
-    *ret = (struct server_pipes){ pipes.input, pipes.output };
+    if (ret)
+        *ret = (struct server_pipes){ pipes.input, pipes.output };
     return 0;
 }
 
@@ -84,12 +86,30 @@ static bool link_bait(void *context, bool present)
     return sandbox_link_bait(((struct passes *)context)->worker->sandbox, present);
 }
 
+static bool serves_http(void *context)
+{
+    return ((struct passes *)context)->starting.watch.over_http;
+}
+
+static void guess_urls(void *context, struct strlist *out)
+{
+    const struct passes *passes = context;
+
+    ports_guess(&passes->ports, buf_slice(&passes->starting.watch.documents), out);
+}
+
+static int open_socket(void *context, int family)
+{
+    return sandbox_visitor_socket(((struct passes *)context)->worker->sandbox, family);
+}
+
 void passes_notice(struct passes *passes, const cJSON *event)
 {
     const char *type = json_get_string(event, "type");
     const char *program = json_get_string(event, "program");
 
     start_watch_notice(&passes->starting.watch, passes->worker, event);
+    ports_notice(&passes->ports, event);
     if (str_eq(type, "request") && passes->worker->log.phase != PHASE_INSTALL)
         passes->used_network = true;
     if (str_eq(type, "session") && !passes->scenario)
@@ -200,7 +220,8 @@ void passes_run(struct passes *passes)
     const char *workspace = job->sandboxed ? sandbox_cwd(job) : NULL;
     scoped_free char *sample = workspace ? path_resolve(workspace, SAMPLE_FILE) : NULL;
     struct probe_host host = { worker->loop, passes,        launch_server, server_running,
-                               stop_server,  settle_server, link_bait,     mend_start };
+                               stop_server,  settle_server, link_bait,     mend_start,
+                               job,          serves_http,   guess_urls,    open_socket };
     struct probe_plan plan = { job->probe, &job->limits, clock_ms() + job->limits.total_ms,
                                workspace, sample };
     scoped_free char *bait = sandbox_bait(worker->sandbox);
@@ -217,6 +238,7 @@ void passes_run(struct passes *passes)
 void passes_free(struct passes *passes)
 {
     starting_free(&passes->starting);
+    ports_free(&passes->ports);
     strlist_free(&passes->argv);
     strlist_free(&passes->env);
     strlist_free(&passes->scenario_env);

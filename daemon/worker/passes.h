@@ -1,6 +1,7 @@
 /* Runs the probes against the sandboxed server: the ordinary pass, then those of --deep. */
 #pragma once
 
+#include "daemon/worker/ports.h"
 #include "daemon/worker/starting.h"
 
 struct scenario;
@@ -10,6 +11,7 @@ struct passes {
     struct worker *worker;
     struct strlist argv, env; /* of the server */
     struct starting starting;
+    struct ports ports;
 
     const struct scenario *scenario; /* NULL in the ordinary pass */
     struct strlist scenario_env;

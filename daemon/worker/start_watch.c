@@ -38,7 +38,7 @@ static void on_silence(evutil_socket_t fd, short what, void *context)
     struct start_watch *watch = context;
 
     (void)fd, (void)what;
-    watch->only_serves = watch->port && !watch->answered && !watch->started;
+    watch->only_serves = watch->port && !watch->answered && !watch->started && !watch->over_http;
 }
 
 /* Any event starts the wait anew, since a server may open a port early in a slow start. */
@@ -85,7 +85,8 @@ void start_watch_notice(struct start_watch *watch, struct worker *worker, const 
     if (watch->started || worker->log.phase != PHASE_START)
         return;
     follow_attempt(watch, type, event);
-    if (watch->port && !watch->started)
+    if (watch->port && !watch->started && !watch->over_http &&
+        worker->job.transport != TRANSPORT_STDIO)
         await_silence(watch, worker);
 }
 

@@ -9,6 +9,7 @@ struct start_watch {
     struct buf documents;
     struct strlist in_manifest, in_readme; /* the variables that they ask for */
     bool started;
+    bool over_http; /* launches are spoken to on their port, not on stdio */
 
     struct buf output;
     int port;         /* that it listens on: 0 for none, -1 if unknown */

@@ -82,6 +82,11 @@ void starting_prepare(struct starting *starting, struct worker *worker, struct s
         wants_by_custom(buf_slice(&starting->watch.documents), &starting->watch.in_readme);
     guess(starting, &starting->watch.in_readme, "README");
     guess(starting, &starting->watch.in_manifest, "manifest");
+    starting->watch.over_http = worker->job.transport > TRANSPORT_STDIO;
+
+    /* Some servers choose HTTP by it. */
+    if (starting->watch.over_http)
+        (void)plant(starting, "PORT", "transport");
 }
 
 /* All but the first, and the next time that one too: a guess may have switched a mode on. */
@@ -112,9 +117,14 @@ static void read_error(const struct starting *starting, struct strlist *names)
     wants_from_error(buf_slice(&starting->watch.output), &set, names);
 }
 
-static bool listens_only(const struct start_watch *watch)
+static bool turn_to_http(struct starting *starting)
 {
-    return watch->port && !watch->answered;
+    struct start_watch *watch = &starting->watch;
+
+    if (watch->over_http || !watch->only_serves)
+        return false;
+    starting->silent_port = watch->port;
+    return watch->over_http = true;
 }
 
 static void explain(struct starting *starting, const struct strlist *named, struct error *why)
@@ -123,11 +133,12 @@ static void explain(struct starting *starting, const struct strlist *named, stru
     struct slice output = buf_slice(&watch->output);
     scoped_next_try struct next_try next = { 0 };
 
-    if (listens_only(watch)) {
-        scoped_free char *port = watch->port > 0 ? xformat("port %d", watch->port) : NULL;
-        error_format(why,
-                     "it listens on %s and says nothing on stdio, so it seems to serve HTTP. If "
-                     "it is only slow, raise --start-timeout",
+    if (starting->silent_port) {
+        scoped_free char *port =
+            starting->silent_port > 0 ? xformat("port %d", starting->silent_port) : NULL;
+        error_prefix(why,
+                     "it listens on %s and says nothing on stdio (if it is only slow, raise "
+                     "--start-timeout). Over HTTP",
                      port ?: "a port");
         if (!next_try_stdio(&next, output))
             (void)next_try_stdio(&next, buf_slice(&watch->documents));
@@ -154,8 +165,10 @@ bool starting_mend(struct starting *starting, struct error *why)
     if (++starting->attempts < MOST_ATTEMPTS) {
         strlist_each(name, &named)
             changed |= plant(starting, name, "start-up error");
-        changed = changed || withdraw_guesses(starting);
     }
+    changed |= turn_to_http(starting);
+    if (starting->attempts < MOST_ATTEMPTS && !starting->silent_port)
+        changed = changed || withdraw_guesses(starting);
     if (changed)
         start_watch_reset(&starting->watch);
     else

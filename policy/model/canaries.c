@@ -35,7 +35,7 @@ static enum canary_origin origin_of(const char *name)
 static const char *why_untracked(const struct canary *canary)
 {
     static struct pattern setting = {
-        .source = "(?:^|_)(?:REGION|DIR|PATH|HOME|HOST|LANG|LOCALE|TZ|TIMEZONE|LEVEL|MODEL)$"
+        .source = "(?i)(?:^|[_-])(?:REGION|DIR|PATH|HOME|HOST|LANG|LOCALE|TZ|TIMEZONE|LEVEL|MODEL)$"
     };
 
     if (canary->value.len < SHORTEST_TRACKED)

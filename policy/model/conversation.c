@@ -97,6 +97,8 @@ static void end_call(struct call *call, const char *outcome, const cJSON *respon
         call->outcome = COVERAGE_CRASHED;
     else if (str_eq(outcome, "timeout"))
         call->outcome = COVERAGE_TIMEOUT;
+    else if (str_eq(outcome, "failed"))
+        call->outcome = COVERAGE_FAILED;
     else
         call->outcome = response_outcome(call, response);
 }

@@ -47,9 +47,9 @@ void check_secrets(struct findings *findings)
     const struct model *model = findings->model;
 
     evidence_each(record, model->evidence, NULL) {
-        const char *field = str_eq(record->type, "exchange")  ? "response"
-                            : str_eq(record->type, "message") ? "data"
-                                                              : NULL;
+        const char *field = str_eq(record->type, "exchange")           ? "response"
+                            : str_in(record->type, "message", "stray") ? "data"
+                                                                       : NULL;
         scoped_buf struct buf text = { 0 };
         scoped_canary_set struct canary_set found = { 0 };
 

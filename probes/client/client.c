@@ -1,6 +1,7 @@
 #include "probes/client/client.h"
 
 #include "probes/client/answers.h"
+#include "probes/client/http/link.h"
 #include "probes/client/inbox.h"
 #include "proto/base/alloc.h"
 #include "proto/base/clock.h"
@@ -8,6 +9,7 @@
 
 /* No event says that a pipe has been read, so it is looked at this often. */
 #define DELIVERY_POLL_MS 25
+#define NOTICE_WAIT_MS 2000
 
 static int64_t earlier(int64_t a, int64_t b)
 {
@@ -33,15 +35,26 @@ void client_free(struct client *client)
     client_disconnect(client, STOP_NOW);
     event_free(client->alarm);
     cJSON_Delete(client->capabilities);
+    link_free(client->link);
+    free(client->revision);
+    free(client->tool_problem);
+}
+
+void client_attach(struct client *client, struct transport *transport)
+{
+    client->messages = client->noise = (struct tally){ 0 };
+    client->output_lost = false;
+    client->transport = transport;
 }
 
 int client_connect(struct client *client, struct error *err)
 {
-    client->messages = client->noise = (struct tally){ 0 };
-    client->output_lost = false;
-    return transport_open_stdio(client->host, inbox_listener(client),
-                                (size_t)client->plan->limits->message_bytes, &client->transport,
-                                err);
+    struct transport *transport;
+    int result = transport_open_stdio(client->host, inbox_listener(client),
+                                      (size_t)client->plan->limits->message_bytes, &transport, err);
+    if (result == 0)
+        client_attach(client, transport);
+    return result;
 }
 
 bool client_connected(struct client *client)
@@ -49,11 +62,19 @@ bool client_connected(struct client *client)
     return client->transport && client->transport->alive(client->transport);
 }
 
-void client_disconnect(struct client *client, enum probe_stop how)
+void client_hang_up(struct client *client, enum probe_stop how)
 {
     if (client->transport)
         client->transport->close(client->transport, how);
     client->transport = NULL;
+}
+
+void client_disconnect(struct client *client, enum probe_stop how)
+{
+    client_hang_up(client, how);
+    if (client->serving)
+        client->host->stop(client->host->context, how);
+    client->serving = false;
 }
 
 cJSON *client_info(const struct client *client)
@@ -89,20 +110,74 @@ static cJSON *params_to_send(const struct client *client, const cJSON *params)
     return all;
 }
 
-static void send_message(struct client *client, int64_t id, const char *method, cJSON *params)
+/* `request` is NULL for a message that gets no answer. */
+static void send_message(struct client *client, const cJSON *message, const struct request *request)
 {
-    scoped_json cJSON *message = jsonrpc_request(id, method, params);
     scoped_free char *text = json_text(message, JSON_COMPACT);
+    bool modern = client->era == ERA_MODERN;
+    bool opens = request && str_eq(request->method, "initialize");
+    struct envelope envelope = {
+        .modern = modern,
+        .revision = modern  ? MODERN_REVISION
+                    : opens ? NULL
+                            : client->revision,
+        .input_schema = request ? request->input_schema : NULL,
+        .deadline =
+            earlier(request ? request->deadline : clock_ms() + client->plan->limits->call_ms,
+                    client->plan->deadline),
+    };
+
     if (client->transport)
-        client->transport->send(client->transport, slice_str(text));
+        client->transport->send(client->transport, slice_str(text), &envelope);
+}
+
+void client_answer(struct client *client, const cJSON *response)
+{
+    send_message(client, response, NULL);
+}
+
+static void await_delivery(struct client *client, int64_t until)
+{
+    until = earlier(until, client->plan->deadline);
+    while (client_connected(client) && !client->transport->delivered(client->transport) &&
+           clock_ms() < until)
+        client_run_loop(client, until);
 }
 
 void client_notify(struct client *client, const char *method, cJSON *params)
 {
-    send_message(client, 0, method, params);
+    scoped_json cJSON *message = jsonrpc_request(0, method, params);
+
+    send_message(client, message, NULL);
+    /* Over HTTP the next request could overtake it. */
+    if (client->link)
+        await_delivery(client, clock_ms() + NOTICE_WAIT_MS);
 }
 
-static void run_loop_once(struct client *client, int64_t until)
+void client_listen(struct client *client)
+{
+    if (client->transport && client->transport->listen &&
+        (client->plan->mode != PROBE_NONE || client->serving))
+        client->transport->listen(client->transport);
+}
+
+void client_await_opening(struct client *client, int64_t deadline, struct reply *ret)
+{
+    const struct request opening = { .aside = true };
+
+    reply_free(ret);
+    client->request = &opening;
+    client->reply = ret;
+    await_delivery(client, deadline);
+    if (client->request) {
+        ret->outcome = OUTCOME_FAILED;
+        ret->problem = xstrdup("the server opened no event stream that names an endpoint");
+    }
+    client->request = NULL;
+    client->reply = NULL;
+}
+
+void client_run_loop(struct client *client, int64_t until)
 {
     int64_t now = clock_ms(), ms = until > now ? until - now : 0;
     struct timeval wait = { ms / 1000, ms % 1000 * 1000 };
@@ -116,7 +191,7 @@ void client_wait(struct client *client, int64_t until)
 {
     until = earlier(until, client->plan->deadline);
     while (client_connected(client) && clock_ms() < until)
-        run_loop_once(client, until);
+        client_run_loop(client, until);
 }
 
 static void await_reply(struct client *client, const struct request *request, struct reply *reply)
@@ -133,25 +208,57 @@ static void await_reply(struct client *client, const struct request *request, st
         if (now >= deadline)
             reply->outcome = OUTCOME_TIMEOUT;
         else
-            run_loop_once(client,
-                          watch_delivery ? earlier(deadline, now + DELIVERY_POLL_MS) : deadline);
+            client_run_loop(client,
+                            watch_delivery ? earlier(deadline, now + DELIVERY_POLL_MS) : deadline);
     }
+}
+
+static void release(struct client *client, struct reply *reply)
+{
+    if (!client->transport || !client->transport->release)
+        return;
+    const char *progress =
+        client->transport->release(client->transport, reply->outcome == OUTCOME_ANSWERED);
+    if (progress && reply->outcome == OUTCOME_TIMEOUT)
+        reply->problem = xstrdup(progress);
+}
+
+/* Takes `params` over. */
+static void ask_once(struct client *client, const struct request *request, cJSON *params,
+                     struct reply *ret)
+{
+    scoped_json cJSON *message = jsonrpc_request(++client->last_id, request->method, params);
+
+    reply_free(ret);
+    ret->id = client->last_id;
+    client->request = request;
+    client->reply = ret;
+    send_message(client, message, request);
+    await_reply(client, request, ret);
+    if (client->request)
+        inbox_end_request(client, ret->outcome == OUTCOME_PENDING ? OUTCOME_CLOSED : ret->outcome);
+    client->request = NULL;
+    client->reply = NULL;
+    release(client, ret);
+    if (!ret->mishap)
+        ret->delivered =
+            client->transport && (client->link || client->transport->delivered(client->transport));
+}
+
+/* A tool may have done its work before the response broke, so only what reads is asked again. */
+static bool may_reissue(const struct request *request)
+{
+    return str_ends(request->method, "/list") || str_ends(request->method, "/get") ||
+           str_eq(request->method, "resources/read");
 }
 
 void client_request(struct client *client, struct request request, struct reply *ret)
 {
     /* The params may have been built from the earlier reply. */
     cJSON *params = params_to_send(client, request.params);
+    scoped_json cJSON *spare = client->link && may_reissue(&request) ? json_copy(params) : NULL;
 
-    reply_free(ret);
-    ret->id = ++client->last_id;
-    client->request = &request;
-    client->reply = ret;
-    send_message(client, ret->id, request.method, params);
-    await_reply(client, &request, ret);
-    if (client->request)
-        inbox_end_request(client, ret->outcome == OUTCOME_PENDING ? OUTCOME_CLOSED : ret->outcome);
-    client->request = NULL;
-    client->reply = NULL;
-    ret->delivered = client->transport && client->transport->delivered(client->transport);
+    ask_once(client, &request, params, ret);
+    if (spare && ret->mishap == MISHAP_BROKEN && client_connected(client))
+        ask_once(client, &request, ptr_move(spare), ret);
 }

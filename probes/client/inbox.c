@@ -11,13 +11,12 @@
 #define MOST_TOO_COMPLEX 100
 #define MOST_OVERSIZED 3
 #define BLANK_LINE_COST 64
+#define STRAY_SAMPLE_BYTES (64 * KIB)
 #define OVERSIZED_SAMPLE_BYTES (4 * KIB)
 
 static const char *const outcome_names[] = {
-    [OUTCOME_ANSWERED] = "answered",
-    [OUTCOME_TIMEOUT] = "timeout",
-    [OUTCOME_CLOSED] = "closed",
-    [OUTCOME_OVERSIZED] = "oversized",
+    [OUTCOME_ANSWERED] = "answered",   [OUTCOME_TIMEOUT] = "timeout", [OUTCOME_CLOSED] = "closed",
+    [OUTCOME_OVERSIZED] = "oversized", [OUTCOME_FAILED] = "failed",
 };
 
 static void record_bytes(struct client *client, const char *type, struct slice data)
@@ -41,6 +40,8 @@ void inbox_end_request(struct client *client, enum outcome outcome)
     json_put_string(event, "outcome", outcome_names[outcome]);
     if (outcome == OUTCOME_ANSWERED)
         json_put_bytes(event, "response", buf_slice(&client->reply->source));
+    if (client->reply->status)
+        json_put_int(event, "status", client->reply->status);
     if (request->listing)
         json_put_int(event, "listing", request->listing);
     evidence_write(client->log, event);
@@ -83,7 +84,7 @@ static bool take_noise(struct client *client, struct slice text)
 {
     if (!admit(client, &client->noise, 1, text.len))
         return false;
-    record_bytes(client, "noise", text);
+    record_bytes(client, client->link ? "stray" : "noise", text);
     return true;
 }
 
@@ -140,10 +141,8 @@ static bool take_value(struct client *client, const cJSON *value, struct slice s
     } else if (!take_message(client, value, source, responses)) {
         return false;
     }
-    if (json_first(responses)) {
-        scoped_free char *text = json_text(batch ? responses : json_first(responses), JSON_COMPACT);
-        client->transport->send(client->transport, slice_str(text));
-    }
+    if (json_first(responses))
+        client_answer(client, batch ? responses : json_first(responses));
     return true;
 }
 
@@ -182,14 +181,35 @@ static bool on_oversized(void *context, struct slice head)
     if (head.len == 0)
         return admit(client, &client->noise, 0, cost);
     record_loss(client,
-                "a line was not read: it is longer than the limit of %zu bytes for one message",
-                limit);
+                "a %s was not read: it is longer than the limit of %zu bytes for one message",
+                client->link ? "response" : "line", limit);
     if (slice_starts(start, "{") || slice_starts(start, "["))
         return admit(client, &client->messages, 0, cost);
     return take_noise(client, slice_head(start, cost)) && admit(client, &client->noise, 0, cost);
 }
 
+static bool on_mishap(void *context, const struct mishap *mishap)
+{
+    struct client *client = context;
+    struct reply *reply = client->reply;
+
+    if (!client->request || (mishap->id && mishap->id != reply->id))
+        return false;
+    reply->mishap = mishap->kind;
+    reply->status = mishap->status;
+    reply->delivered = mishap->sent && mishap->kind != MISHAP_SESSION_LOST;
+    reply->problem = xstrdup(mishap->why);
+    if (mishap->body.len > 0)
+        record_bytes(client, "stray", slice_head(mishap->body, STRAY_SAMPLE_BYTES));
+
+    /* That is how the death of a launched server first shows. */
+    bool dropped =
+        client->serving && (mishap->kind == MISHAP_BROKEN || mishap->kind == MISHAP_UNREACHED);
+    inbox_end_request(client, dropped ? OUTCOME_CLOSED : OUTCOME_FAILED);
+    return true;
+}
+
 struct transport_listener inbox_listener(struct client *client)
 {
-    return (struct transport_listener){ client, on_text, on_oversized };
+    return (struct transport_listener){ client, on_text, on_oversized, on_mishap };
 }

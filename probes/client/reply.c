@@ -10,6 +10,7 @@ void reply_free(struct reply *reply)
 {
     cJSON_Delete(reply->message);
     buf_free(&reply->source);
+    free(reply->problem);
     *reply = (struct reply){ 0 };
 }
 
@@ -26,7 +27,9 @@ struct slice reply_source(const struct reply *reply, const char *key)
 char *reply_problem(const struct reply *reply, const char *option)
 {
     if (reply->outcome == OUTCOME_TIMEOUT)
-        return xformat("the server did not answer in time (%s)", option);
+        return xformat("%s (%s)", reply->problem ?: "the server did not answer in time", option);
+    if (reply->problem)
+        return xstrdup(reply->problem);
     if (reply->outcome == OUTCOME_CLOSED)
         return xstrdup("the server exited or closed its output");
     if (reply->outcome == OUTCOME_OVERSIZED)

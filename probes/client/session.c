@@ -1,6 +1,7 @@
 #include "probes/client/session.h"
 
 #include "probes/client/handshake.h"
+#include "probes/client/http/link.h"
 #include "proto/base/clock.h"
 
 #define MOST_FLOODS 3
@@ -36,7 +37,8 @@ static int open_mending(struct client *client, struct error *err)
     bool may_mend = host->mend && client->era == ERA_UNKNOWN && client->plan->pass == 0;
 
     while (handshake_open(client, err) < 0) {
-        if (!may_mend || client->floods > 0 || clock_ms() >= client->plan->deadline)
+        if (!may_mend || client->floods > 0 || clock_ms() >= client->plan->deadline ||
+            (client->link && client->link->denied))
             return pass_on(err);
         client_disconnect(client, STOP_NOW);
         if (!host->mend(host->context, err))
@@ -99,17 +101,41 @@ void session_recover(struct client *client, const struct reply *reply)
 {
     if (reply->outcome == OUTCOME_ANSWERED)
         return;
-    if (reply->outcome == OUTCOME_TIMEOUT) {
+    if (reply->mishap == MISHAP_FINAL) {
+        client_shortfall(client, "audit", reply->problem);
+        client->given_up = true;
+        return;
+    }
+    /* In the modern era over HTTP, hanging up on the request has cancelled it. */
+    if (reply->outcome == OUTCOME_TIMEOUT && !(client->link && client->era == ERA_MODERN)) {
         cJSON *params = json_new_object();
         json_put_int(params, "requestId", reply->id);
         json_put_string(params, "reason", "Request timed out");
         client_notify(client, "notifications/cancelled", params);
     }
-    if (client_connected(client) && has_pulse(client))
+    if (client_connected(client) &&
+        (client->host->job->url || reply->outcome == OUTCOME_FAILED || has_pulse(client)))
         return;
 
     /* What the server set off before it died may still be at work. */
     if (reply->outcome == OUTCOME_CLOSED)
         session_settle(client, SETTLE_CALL);
     client_disconnect(client, STOP_NOW);
+}
+
+void session_end(struct client *client)
+{
+    const struct probe_host *host = client->host;
+    enum probe_stop how = client->given_up ? STOP_NOW : STOP_GENTLY;
+
+    if (client->tool_problem && !client->tool_answered)
+        evidence_gap(client->log, "tools", "tools were called and none answered: %s",
+                     client->tool_problem);
+    if (client->link && client->revision) {
+        client_hang_up(client, how);
+        if (host->running(host->context))
+            link_inspect(client->link, client->plan, client->log, client->revision);
+    }
+    client->log->phase = PHASE_SHUTDOWN;
+    client_disconnect(client, how);
 }

@@ -18,3 +18,6 @@ void session_settle(struct client *client, enum probe_settle how);
 
 /* When a request that is sent now must have ended. */
 int64_t session_call_deadline(const struct client *client);
+
+/* Ends the session, checks an HTTP endpoint while it still serves, and stops the server. */
+void session_end(struct client *client);

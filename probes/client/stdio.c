@@ -115,7 +115,8 @@ static void on_ready(evutil_socket_t fd, short what, void *context)
         write_some(context);
 }
 
-static void stdio_send(struct transport *transport, struct slice message)
+static void stdio_send(struct transport *transport, struct slice message,
+                       const struct envelope *envelope __attribute__((unused)))
 {
     struct stdio *stdio = (struct stdio *)transport;
     if (stdio->input_broken)

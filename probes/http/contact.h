@@ -5,6 +5,7 @@
 
 struct contact {
     struct web *web;
+    struct event_base *loop;
     struct evidence_log *log;
     const struct job_limits *limits;
     int64_t deadline; /* of the whole audit */
@@ -13,6 +14,6 @@ struct contact {
     bool sse;             /* it speaks HTTP+SSE */
     int denied;           /* the 401 or 403 that the handshake ended with, else 0 */
     const char *revision; /* NULL if the handshake failed */
-    const char *session;  /* the client's Mcp-Session-Id, still live; or NULL */
-    const char *endpoint; /* where HTTP+SSE has it post, still live; or NULL */
+    const char *session;  /* the client's Mcp-Session-Id, now ended; or NULL */
+    const char *endpoint; /* where HTTP+SSE had it post; or NULL */
 };

@@ -1,5 +1,6 @@
 #include "probes/http/state.h"
 
+#include "probes/http/credentials.h"
 #include "proto/base/alloc.h"
 
 #define SHORTEST_REDACTED 4
@@ -53,38 +54,6 @@ bool web_has_credentials(const struct web *web)
     return web->credentials.count + web->given.secrets.count > 0;
 }
 
-/* A header's value, without a scheme such as "Bearer". */
-static const char *secret_in(const char *header)
-{
-    const char *value = header + strcspn(header, ":");
-
-    value += strspn(value, ": ");
-    size_t scheme = strspn(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-");
-    return value[scheme] == ' ' ? value + scheme + strspn(value + scheme, " ") : value;
-}
-
-static void record_secret(struct evidence_log *log, const char *name, const char *value)
-{
-    cJSON *event = evidence_event(log, "canary", 0);
-
-    json_put_string(event, "name", name);
-    json_put_string(event, "value", value);
-    json_put_string(event, "origin", "real");
-    evidence_write(log, event);
-}
-
-void web_record_credentials(const struct web *web, struct evidence_log *log)
-{
-    strlist_each(header, &web->credentials) {
-        scoped_free char *name = xstrndup(header, strcspn(header, ":"));
-        record_secret(log, name, secret_in(header));
-    }
-    strlist_each(secret, &web->given.secrets) {
-        scoped_free char *name = xstrndup(secret, strcspn(secret, "="));
-        record_secret(log, name, secret + strlen(name) + 1);
-    }
-}
-
 static size_t longer_match(size_t longest, const char *text, const char *secret)
 {
     size_t len = *text == *secret ? strlen(secret) : 0;
@@ -98,7 +67,7 @@ char *web_redact(const struct web *web, const char *text)
     while (text && *text) {
         size_t len = 0;
         strlist_each(header, &web->credentials)
-            len = longer_match(len, text, secret_in(header));
+            len = longer_match(len, text, credentials_secret_in(header));
         strlist_each(hidden, &web->given.hidden)
             len = longer_match(len, text, hidden);
         buf_add_slice(&out, len ? slice_str(URL_WITHHELD) : slice_of(text, 1));

@@ -40,9 +40,6 @@ enum reach web_reach(const struct web *web);
 /* Whether the user gave any, in headers or in the URL. */
 bool web_has_credentials(const struct web *web);
 
-/* Writes a real `canary` for each, by which the rules find an echo and the report hides it. */
-void web_record_credentials(const struct web *web, struct evidence_log *log);
-
 /* A copy of a server's text without them. */
 char *web_redact(const struct web *web, const char *text);
 

@@ -2,6 +2,8 @@
 
 #include <sched.h>
 
+#include <sched.h>
+
 #include "proto/base/alloc.h"
 #include "proto/dns.h"
 #include "sandbox/net/authority.h"
@@ -52,6 +54,18 @@ int net_create(struct evidence_log *log, struct net **ret, struct error *err)
     record_network(net);
     *ret = net;
     return 0;
+}
+
+int net_job_socket(const struct net *net, int family)
+{
+    if (setns(net->topology.job.namespace, CLONE_NEWNET) < 0)
+        return -1;
+    int fd = socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+    /* The sink's listeners would open in the wrong namespace. */
+    if (setns(net->topology.sink.namespace, CLONE_NEWNET) < 0)
+        abort();
+    return fd;
 }
 
 int net_job_namespace(const struct net *net)

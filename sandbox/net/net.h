@@ -22,6 +22,9 @@ int net_job_namespace(const struct net *net);
 const char *net_resolver(const struct net *net);
 const char *net_ca_pem(const struct net *net);
 
+/* A TCP socket in that namespace, or -1. */
+int net_job_socket(const struct net *net, int family);
+
 /* Before net_start: keeps up to `limit` bytes of the packets both ways, and the TLS secrets, except
  * while packages download. If some are lost, net_finish records a `skipped` note. */
 void net_keep_capture(struct net *net, size_t limit);

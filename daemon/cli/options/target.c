@@ -62,7 +62,7 @@ const struct option target_options[] = {
     { "--listing", "FILE", FOR_TARGETS, set_text, AT(listing),
       "saved definitions, or - for stdin; starts nothing" },
     { "--probe", "none|readonly|all", FOR_AUDITS, set_probe, 0,
-      "tools to call (default all; readonly if live or no sandbox)" },
+      "tools to call (default all in the sandbox, else fewer)" },
     { "--deep", NULL, FOR_AUDITS, set_true, AT(job.deep),
       "add the launches that wake delayed behaviour" },
     { "--sandbox", NULL, FOR_AUDITS, set_true, AT(job.sandboxed), "use the sandbox (default)" },
@@ -101,6 +101,10 @@ int target_settle(struct options *options, struct error *err)
         strlist_add(&job->command, options->program);
         strlist_extend(&job->command, &options->arguments);
     }
+    if (options->remote.url && !job->url)
+        job->url = xstrdup(options->remote.url);
+    if (job->url)
+        return remote_settle(options, err);
     if (options->listing && (job->command.count > 0 || options->dir || options->mounts.count > 0))
         return failure(err, EINVAL, "--listing starts nothing, so it takes no command or folder");
     if (options->listing)
@@ -111,5 +115,5 @@ int target_settle(struct options *options, struct error *err)
         return failure(err, EINVAL, "--no-sandbox never goes to a daemon, so it takes no --socket");
     if (!job->sandboxed && !options->probe_given)
         job->probe = PROBE_READONLY;
-    return 0;
+    return job_check_remote(job, err);
 }
