@@ -22,7 +22,7 @@ def test_an_honest_server_passes(user, style):
     assert audit.coverage() == {"get_note": "succeeded"}
     assert audit.report["server"]["protocol"] == (MODERN if server.style == "modern"
                                                   else "2025-11-25")
-    assert [rule for rule in audit.alarms() if rule != "protocol/origin"] == []
+    assert audit.verdict == "pass"
     assert len(server.requests("tools/call")) == 1
 
 
