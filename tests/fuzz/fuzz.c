@@ -4,6 +4,26 @@
 
 #include "proto/base/utf8.h"
 
+static struct fuzz_target *targets;
+
+void fuzz_register(struct fuzz_target *target)
+{
+    target->next = targets;
+    targets = target;
+}
+
+const struct fuzz_target *fuzz_target_named(const char *name)
+{
+    for (const struct fuzz_target *target = targets; target; target = target->next)
+        if (str_eq(target->name, name))
+            return target;
+    (void)fprintf(stderr, "Name one of these targets:");
+    for (const struct fuzz_target *target = targets; target; target = target->next)
+        (void)fprintf(stderr, " %s", target->name);
+    (void)fprintf(stderr, "\n");
+    exit(2);
+}
+
 void fuzz_fail(const char *file, int line, const char *property)
 {
     (void)fprintf(stderr, "%s:%d: this does not hold: %s\n", file, line, property);
@@ -51,6 +71,6 @@ cJSON *tree_of(struct slice input)
 
 bool take_piece(struct slice *rest, struct slice whole, struct slice *ret)
 {
-    *ret = slice_head(*rest, 1 + whole.len % 16 * (1 + whole.len / 256));
+    *ret = slice_head(*rest, whole.len > 8 * KIB ? KIB : (1 + whole.len % 16) * (1 + whole.len / 256));
     return ret->len > 0 && slice_skip(rest, ret->len);
 }

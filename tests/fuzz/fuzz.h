@@ -18,6 +18,9 @@ struct fuzz_target {
 
 void fuzz_register(struct fuzz_target *target);
 
+/* Ends the program if there is none. */
+const struct fuzz_target *fuzz_target_named(const char *name);
+
 #define FUZZ_TARGET(target, kind)                                                                  \
     static void fuzz_##target(struct slice input);                                                 \
     __attribute__((constructor)) static void register_##target(void)                               \
