@@ -7,6 +7,9 @@
 
 #define VARIABLE_PREFIX "npm_config_"
 
+/* Every leading part of a registry's URL is looked up, up to this length. */
+#define LONGEST_PLACE 512
+
 void npmrc_free(struct npmrc *npmrc)
 {
     strmap_free_values(&npmrc->values, free);
@@ -52,7 +55,8 @@ static char *expand(const char *text)
 {
     struct buf out = { 0 };
     for (const char *c = text; *c; c++) {
-        const char *end = str_starts(c, "${") ? strchr(c, '}') : NULL;
+        const char *end = str_starts(c, "${") ? strpbrk(c + 2, "${}") : NULL;
+        end = end && *end == '}' ? end : NULL;
         bool optional = end && end[-1] == '?';
         scoped_free char *name = end ? xstrndup(c + 2, (size_t)(end - c) - 2 - optional) : NULL;
         if (name && (getenv(name) || optional)) {
@@ -72,7 +76,14 @@ static char *decode(struct slice text)
     return expand(plain);
 }
 
-static void add_line(struct npmrc *npmrc, struct slice line, struct strmap *lists)
+static void free_list(void *list)
+{
+    strlist_free(list);
+    free(list);
+}
+
+/* Items are joined once the file is read, since joining them one by one takes quadratic time. */
+static void add_line(struct slice line, struct strmap *lists)
 {
     bool has_value = slice_contains(line, "=");
     struct slice name;
@@ -82,9 +93,12 @@ static void add_line(struct npmrc *npmrc, struct slice line, struct strmap *list
     scoped_free char *value = has_value ? decode(line) : xstrdup("true");
     bool is_item = str_ends(key, "[]");
     key[strlen(key) - (is_item ? 2 : 0)] = '\0';
-    const char *earlier = is_item && !strmap_add(lists, key) ? npmrc_get(npmrc, key) : NULL;
-    scoped_free char *joined = earlier ? xformat("%s\n%s", earlier, value) : NULL;
-    npmrc_set(npmrc, key, joined ? joined : value);
+    struct strmap_entry *entry = strmap_entry(lists, key);
+    if (!entry->value)
+        entry->value = xcalloc(1, sizeof(struct strlist));
+    if (!is_item)
+        strlist_free(entry->value);
+    strlist_add(entry->value, value);
 }
 
 int npmrc_add_file(struct npmrc *npmrc, struct slice text, struct error *err)
@@ -95,7 +109,7 @@ int npmrc_add_file(struct npmrc *npmrc, struct slice text, struct error *err)
         (void)slice_skip(&text, 3);
     scoped_free char *whole = slice_copy(text);
     scoped_strlist struct strlist lines = { 0 };
-    scoped_strmap struct strmap lists = { 0 };
+    struct strmap lists = { 0 };
     split_words(whole, "\r\n", &lines);
     strlist_each(raw, &lines) {
         struct slice line = slice_trim(slice_str(raw));
@@ -103,8 +117,13 @@ int npmrc_add_file(struct npmrc *npmrc, struct slice text, struct error *err)
         if (slice_starts(line, "["))
             break;
         if (!slice_starts(line, ";") && !slice_starts(line, "#"))
-            add_line(npmrc, line, &lists);
+            add_line(line, &lists);
     }
+    strmap_each(entry, &lists) {
+        scoped_free char *joined = strlist_join(entry->value, "\n");
+        npmrc_set(npmrc, entry->key, joined);
+    }
+    strmap_free_values(&lists, free_list);
     return 0;
 }
 
@@ -158,9 +177,12 @@ static char *authorization_for(const struct npmrc *npmrc, const char *url)
 {
     scoped_free char *place = xstrdup(strstr(url, "//"));
     char *header = NULL;
-    while (strlen(place) > 2 && !(header = authorization_at(npmrc, place))) {
-        char *slash = strrchr(place, '/');
-        slash[slash[1] != '\0'] = '\0';
+    for (size_t len = strlen(place); len > 2 && !header;) {
+        place[len] = '\0';
+        if (len <= LONGEST_PLACE)
+            header = authorization_at(npmrc, place);
+        const char *slash = memrchr(place, '/', len);
+        len = (size_t)(slash - place) + (slash[1] != '\0');
     }
     return header;
 }

@@ -1,4 +1,7 @@
 #include "daemon/cli/plan/npmrc.h"
+
+#include <time.h>
+
 #include "proto/base/alloc.h"
 #include "tests/unit/unit.h"
 
@@ -65,6 +68,34 @@ TEST(lists_and_variables_override_earlier_sources)
     npmrc_free(&npmrc);
 }
 
+static void expect_prompt_reading(const char *start, const char *repeated)
+{
+    scoped_buf struct buf text = { 0 };
+    struct npmrc npmrc = { 0 };
+    struct error err;
+    struct job job;
+    clock_t began = clock();
+
+    buf_add_str(&text, "//r.example/:_authToken=t\nregistry=https://r.example/");
+    buf_add_str(&text, start);
+    while (text.len < MIB)
+        buf_add_str(&text, repeated);
+    job_init(&job);
+    assert_int_equal(npmrc_add_file(&npmrc, buf_slice(&text), &err), 0);
+    npmrc_registries(&npmrc, &job.upstream);
+    assert_string_equal(job.upstream.registries->authorization, "Bearer t");
+    assert_in_range(clock() - began, 0, 3 * CLOCKS_PER_SEC);
+    job_free(&job);
+    npmrc_free(&npmrc);
+}
+
+TEST(the_largest_file_is_read_promptly)
+{
+    expect_prompt_reading("", "a/");
+    expect_prompt_reading("\nkey=", "${");
+    expect_prompt_reading("\n", "ca[]=a\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -72,6 +103,7 @@ int main(void)
         cmocka_unit_test(basic_credentials_have_three_spellings),
         cmocka_unit_test(credentials_stay_with_their_registry),
         cmocka_unit_test(lists_and_variables_override_earlier_sources),
+        cmocka_unit_test(the_largest_file_is_read_promptly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
