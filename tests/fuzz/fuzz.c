@@ -71,6 +71,7 @@ cJSON *tree_of(struct slice input)
 
 bool take_piece(struct slice *rest, struct slice whole, struct slice *ret)
 {
-    *ret = slice_head(*rest, whole.len > 8 * KIB ? KIB : (1 + whole.len % 16) * (1 + whole.len / 256));
+    *ret =
+        slice_head(*rest, whole.len > 8 * KIB ? KIB : (1 + whole.len % 16) * (1 + whole.len / 256));
     return ret->len > 0 && slice_skip(rest, ret->len);
 }

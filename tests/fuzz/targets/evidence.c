@@ -16,6 +16,14 @@ static void spell_out(cJSON *event, const char *key)
     json_put_string(event, key, text);
 }
 
+static void write_log(const struct evidence *evidence, struct buf *out)
+{
+    evidence_each(record, evidence, NULL) {
+        json_print(out, record->fields, JSON_COMPACT);
+        buf_add_char(out, '\n');
+    }
+}
+
 static void check_verdict(const cJSON *report)
 {
     const char *verdict = json_get_string(report, "verdict");
@@ -46,7 +54,7 @@ static void check_withheld(struct slice log)
 
 FUZZ_TARGET(evidence, FUZZ_JSON)
 {
-    scoped_buf struct buf withheld = { 0 };
+    scoped_buf struct buf withheld = { 0 }, log = { 0 };
     scoped_json cJSON *baseline = NULL;
     struct error err = { 0 };
     struct evidence evidence;
@@ -58,10 +66,13 @@ FUZZ_TARGET(evidence, FUZZ_JSON)
         spell_out(evidence.records[i].fields, "data");
     }
     scoped_json cJSON *report = judge_and_keep(&evidence, &baseline, &withheld);
+    write_log(&evidence, &log);
     evidence_free(&evidence);
 
+    /* Judging is slow enough, so the formats that need only the report take turns. */
     check_verdict(report);
-    check_formats(report);
+    check_format(report, &(struct report_view){ .format = input.len % REPORT_FORMAT_COUNT });
+    check_format(report, &(struct report_view){ REPORT_HTML, .events = buf_slice(&log) });
     if (baseline)
         check_baseline(baseline);
     if (withheld.len > 0)
