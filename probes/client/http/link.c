@@ -1,6 +1,7 @@
 #include "probes/client/http/link.h"
 
 #include "probes/http/contact.h"
+#include "probes/remote/remote.h"
 #include "proto/base/alloc.h"
 
 int link_aim(struct link *link, const struct probe_host *host, const char *url, struct error *err)
@@ -42,7 +43,7 @@ void link_inspect(struct link *link, const struct probe_plan *plan, struct evide
     if (link->inspected || !link->reached || plan->pass > 0)
         return;
     link->inspected = true;
-    (void)contact;
+    remote_check(&contact);
 }
 
 void link_free(struct link *link)
