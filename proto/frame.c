@@ -6,10 +6,13 @@
 #include "proto/base/fd.h"
 
 #define READ_CHUNK (16 * KIB)
+#define MAX_VALUES 100000
+/* As many as the kernel lets anyone send, so that it never closes one for us. */
+#define MAX_SENT_FDS 253
 
 union fd_control {
     struct cmsghdr header;
-    char space[CMSG_SPACE(FRAME_MAX_FDS * sizeof(int))];
+    char space[CMSG_SPACE(MAX_SENT_FDS * sizeof(int))];
 };
 
 struct frame_pending {
@@ -61,7 +64,8 @@ static bool keep_descriptors(struct frame_reader *reader, struct msghdr *message
         for (size_t at = 0; CMSG_LEN(at) < part->cmsg_len; at += sizeof(int)) {
             int fd;
             memcpy(&fd, CMSG_DATA(part) + at, sizeof fd);
-            if (reader->fd_count < FRAME_MAX_FDS) {
+            fd = reader->tame ? reader->tame(fd) : fd;
+            if (fd >= 0 && reader->fd_count < FRAME_MAX_FDS) {
                 reader->fds[reader->fd_count++] = fd;
             } else {
                 fd_drop(&fd);
@@ -106,7 +110,7 @@ static int read_more(int socket, struct frame_reader *reader, struct error *err)
 
 static int parse_message(struct slice line, cJSON **ret, struct error *err)
 {
-    struct json_parsing parsing = { 0 };
+    struct json_parsing parsing = { .max_values = MAX_VALUES };
     scoped_json cJSON *json = NULL;
     if (json_parse(line, &parsing, &json, err) < 0)
         return failure_in(err, "a frame is not JSON");

@@ -35,6 +35,7 @@ struct frame_reader {
     struct buf bytes;
     int fds[FRAME_MAX_FDS];
     size_t fd_count;
+    int (*tame)(int fd); /* optional: gives what to keep in place of a descriptor, or -1 */
 };
 void frame_reader_free(struct frame_reader *reader);
 

@@ -46,7 +46,8 @@ int evidence_folder_save(const struct options *options, const struct frame *resu
                          struct error *err)
 {
     if (frame_result_file(result, "events") < 0)
-        return failure(err, ENODATA, "the audit left no evidence to keep in %s", options->evidence);
+        return failure(err, ENODATA, "there is no evidence to keep in %s: %s", options->evidence,
+                       json_get_string(result->json, "unkept") ?: "the audit left none");
     for (size_t i = 0; i < ARRAY_LEN(parts); i++) {
         scoped_free char *path = xformat("%s/%s", options->evidence, parts[i].file);
         if (save_part(path, frame_result_file(result, parts[i].attachment), err) < 0)

@@ -7,5 +7,5 @@
 /* `audit`, `judge` or `doctor`, by a worker of the client's own. */
 int exchange_with_worker(struct display *display, int signals);
 
-/* Any command, on a new connection. */
+/* Any command, on a new connection, which it takes over. */
 int exchange_with_daemon(struct display *display, int signals, int socket);

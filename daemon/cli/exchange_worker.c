@@ -10,14 +10,24 @@ static void wait_for_news(struct task *task, int signals)
     (void)poll(watched, ARRAY_LEN(watched), process_timeout(task->deadline_ms));
 }
 
+static int prepare(struct task *task, const struct options *options, struct error *err)
+{
+    scoped_json cJSON *message =
+        task_request(options->command == COMMAND_DOCTOR ? NULL : &options->job);
+    cJSON *self = json_put_object(message, "submitter");
+    struct frame request = { message };
+
+    json_put_int(self, "uid", geteuid());
+    json_put_int(self, "gid", getegid());
+    request.fd_count = job_descriptors(&options->job, request.fds);
+    return task_init(task, &request, err);
+}
+
 int exchange_with_worker(struct display *display, int signals)
 {
-    const struct options *options = display->options;
-    struct ucred self = { .uid = geteuid(), .gid = getegid() };
     __attribute__((cleanup(task_free))) struct task task;
     struct error err;
-    if (task_init(&task, options->command == COMMAND_DOCTOR ? NULL : &options->job, &self, &err) <
-        0)
+    if (prepare(&task, display->options, &err) < 0)
         return display_failure(display, err.text);
     task_start(&task);
 
@@ -31,10 +41,10 @@ int exchange_with_worker(struct display *display, int signals)
             break;
         if (step == TASK_WAITING) {
             wait_for_news(&task, signals);
-        } else if (!task.answered) {
-            display_progress(display, frame.json);
-        } else {
+        } else if (task.answered) {
             status = display_answer(display, &frame);
+        } else if (str_eq(json_get_string(frame.json, "type"), "progress")) {
+            display_progress(display, frame.json);
         }
     }
     if (status != 1 && task.wait_status != 0) {

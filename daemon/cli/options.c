@@ -130,6 +130,7 @@ int options_parse(char *const *argv, struct options *ret, struct error *err)
 {
     *ret = (struct options){ 0 };
     job_init(&ret->job);
+    ret->daemon.reconnect_ms = USUAL_RECONNECT_MS;
     scoped_strlist struct strlist used = { 0 };
     bool after_dashes = false;
     for (char *const *at = argv; *at; at++) {
@@ -150,6 +151,7 @@ int options_parse(char *const *argv, struct options *ret, struct error *err)
 
 void options_free(struct options *options)
 {
+    json_drop(&options->report.policy);
     strlist_free(&options->operands);
     strlist_free(&options->mounts);
     strlist_free(&options->arguments);

@@ -8,29 +8,23 @@
 #include "daemon/common/process.h"
 #include "proto/base/fd.h"
 
-/* Leaves -1 if the client is to use its own worker. */
+/* Leaves -1 if the client is to use its own worker. A URL is meant as it is seen from here, so it
+ * goes only to a daemon that was asked for. */
 static int find_daemon(const struct options *options, int *socket, struct error *err)
 {
-    if (!options->job.sandboxed || options->command == COMMAND_JUDGE)
-        return 0;
-    const char *chosen = endpoint_chosen(options->socket), *path = chosen ? chosen : SYSTEM_SOCKET;
+    bool chosen = endpoint_chosen(options->socket);
     bool optional =
         !chosen && (options->command == COMMAND_AUDIT || options->command == COMMAND_DOCTOR);
-    struct ucred daemon;
-    int result = endpoint_connect(path, socket, err);
-    if (result == 0)
-        result = endpoint_peer(*socket, &daemon, err);
-    else if (!chosen)
+
+    if (!options->job.sandboxed || options->command == COMMAND_JUDGE ||
+        (optional && options->job.url))
+        return 0;
+    if (endpoint_reach_daemon(options->socket, socket, err) == 0 || optional)
+        return 0;
+    if (!chosen && err->code != EPERM)
         error_prefix(err, "%s needs a daemon (start mcpassayd, or give --socket)",
                      command_name(options->command));
-    /* Whoever listens there would get our folders and secrets, and write the verdict. */
-    if (result == 0 && daemon.uid != 0 && daemon.uid != geteuid())
-        result =
-            failure(err, EPERM, "the daemon at %s belongs to uid %u, and serves only that user",
-                    path, daemon.uid);
-    if (result < 0)
-        fd_drop(socket);
-    return optional ? 0 : result;
+    return pass_on(err);
 }
 
 int request_run(struct options *options, struct display *display)
@@ -46,7 +40,7 @@ int request_run(struct options *options, struct display *display)
         display_open(display, &err) < 0 || process_watch_signals(&signals, &err) < 0)
         return display_failure(display, err.text);
 
-    int status = socket >= 0 ? exchange_with_daemon(display, signals, socket)
+    int status = socket >= 0 ? exchange_with_daemon(display, signals, fd_take(&socket))
                              : exchange_with_worker(display, signals);
     if (status == 1)
         strlist_each(hint, &hints)

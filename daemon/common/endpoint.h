@@ -16,3 +16,6 @@ const char *endpoint_chosen(const char *option);
 int endpoint_address(const char *path, struct sockaddr_un *ret, struct error *err);
 int endpoint_connect(const char *path, int *ret_fd, struct error *err);
 int endpoint_peer(int socket, struct ucred *ret, struct error *err);
+
+/* Connects to the chosen daemon, or else the system's, if it is root's or the caller's own. */
+int endpoint_reach_daemon(const char *option, int *ret_fd, struct error *err);

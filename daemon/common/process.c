@@ -41,12 +41,17 @@ int process_watch_signals(int *ret_fd, struct error *err)
     return 0;
 }
 
+int process_next_signal(int fd)
+{
+    struct signalfd_siginfo info;
+    return read(fd, &info, sizeof info) == sizeof info ? (int)info.ssi_signo : 0;
+}
+
 bool process_stop_requested(int fd)
 {
     bool stop = false;
-    struct signalfd_siginfo info;
-    while (read(fd, &info, sizeof info) == sizeof info)
-        stop = stop || info.ssi_signo != SIGCHLD;
+    for (int number; (number = process_next_signal(fd));)
+        stop = stop || number != SIGCHLD;
     return stop;
 }
 

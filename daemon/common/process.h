@@ -14,6 +14,9 @@ void process_init(void);
 /* Blocks SIGCHLD and the signals that ask a program to stop, and gives a descriptor for them. */
 int process_watch_signals(int *ret_fd, struct error *err);
 
+/* The number of the next signal on that descriptor, or 0. */
+int process_next_signal(int fd);
+
 /* Empties that descriptor. True if a signal asked to stop. */
 bool process_stop_requested(int fd);
 

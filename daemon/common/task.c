@@ -14,23 +14,30 @@
 /* A worker keeps the job's time limits itself. This is only for one that is stuck. */
 #define OVERTIME_MS 120000
 
-int task_init(struct task *task, const struct job *job, const struct ucred *submitter,
-              struct error *err)
+cJSON *task_request(const struct job *job)
 {
-    *task = (struct task){ .socket = -1, .budget_ms = OVERTIME_MS, .deadline_ms = INT64_MAX };
-    scoped_json cJSON *request = frame_message(job ? "job" : "doctor");
-    cJSON *who = json_put_object(request, "submitter");
-    json_put_int(who, "uid", submitter->uid);
-    json_put_int(who, "gid", submitter->gid);
-    if (!job)
-        return frame_queue(&task->request, request, NULL, 0, err);
+    cJSON *request = frame_message(job ? "job" : "doctor");
 
-    task->audit = stand_in_describe(job);
-    task->budget_ms += job->limits.total_ms + job->limits.install_ms;
-    int fds[JOB_MAX_DESCRIPTORS];
-    size_t count = job_descriptors(job, fds);
-    (void)json_put(request, "job", job_to_json(job));
-    if (frame_queue(&task->request, request, fds, count, err) < 0)
+    if (job) {
+        (void)json_put(request, "job", job_to_json(job));
+        (void)json_put(request, "audit", stand_in_describe(job));
+    }
+    return request;
+}
+
+int task_init(struct task *task, const struct frame *request, struct error *err)
+{
+    const cJSON *limits = json_get(json_get(request->json, "job"), "limits");
+    const cJSON *audit = json_get(request->json, "audit");
+
+    *task = (struct task){
+        .audit = audit ? json_copy(audit) : NULL,
+        .socket = -1,
+        .budget_ms = OVERTIME_MS + json_get_int(limits, "totalMs", 0) +
+                     json_get_int(limits, "installMs", 0),
+        .deadline_ms = INT64_MAX,
+    };
+    if (frame_queue(&task->request, request->json, request->fds, request->fd_count, err) < 0)
         return failure_in(err, "cannot hand over the job");
     return 0;
 }
@@ -137,7 +144,7 @@ static bool receive(struct task *task, struct frame *ret)
     result = frame_receive(task->socket, &task->reader, ret, &err);
     if (result == -EAGAIN)
         return false;
-    if (result > 0 && str_eq(json_get_string(ret->json, "type"), "progress"))
+    if (result > 0 && str_in(json_get_string(ret->json, "type"), "progress", "call"))
         return true;
     if (result > 0 && is_answer(ret)) {
         /* The socket stays open: closing it would tell a worker that is cleaning up to cancel. */

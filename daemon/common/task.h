@@ -21,9 +21,11 @@ struct task {
     bool stood_in; /* the answer is not the worker's, and `stop_reason` says why */
 };
 
-/* `job` is NULL for `doctor`. The caller keeps the job. */
-int task_init(struct task *task, const struct job *job, const struct ucred *submitter,
-              struct error *err);
+/* A worker's request, but for its `submitter` and descriptors. `job` is NULL for `doctor`. */
+cJSON *task_request(const struct job *job);
+
+/* The caller keeps the request. */
+int task_init(struct task *task, const struct frame *request, struct error *err);
 void task_free(struct task *task);
 
 void task_start(struct task *task);
@@ -36,7 +38,7 @@ struct pollfd task_pollfd(const struct task *task);
 
 enum task_step {
     TASK_WAITING,
-    TASK_FRAME, /* `progress`, `result` with its descriptor, or `error` */
+    TASK_FRAME, /* `progress` or `call`; once `answered`, the `result` or `error` */
     TASK_ENDED,
 };
 enum task_step task_next(struct task *task, struct frame *ret);

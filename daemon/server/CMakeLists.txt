@@ -1,4 +1,10 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(mcpassayd ${sources})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+add_library(server STATIC ${sources})
+see_layers(server daemon sandbox policy proto)
+target_link_libraries(server PUBLIC common sandbox)
+use_libraries(server sqlite3 libsystemd)
+
+add_executable(mcpassayd main.c)
 see_layers(mcpassayd daemon proto)
-target_link_libraries(mcpassayd PRIVATE common)
+target_link_libraries(mcpassayd PRIVATE server)

@@ -1,23 +1,22 @@
 /* Connections. Whatever a client sends, or fails to, costs that connection alone. */
-#include "daemon/common/endpoint.h"
+#include <unistd.h>
+
+#include "daemon/server/disposal.h"
 #include "daemon/server/server.h"
 #include "proto/base/clock.h"
-#include "proto/base/fd.h"
 
-#define MAX_CLIENTS 1024
-#define MAX_CLIENTS_PER_USER 256
 #define ACCEPTS_PER_ROUND 32
 #define PATIENCE_MS 10000
 #define ACCEPT_PAUSE_MS 100
+/* For one user's requests that have only partly arrived. */
+#define MAX_PARTIAL_BYTES (4 * MIB)
+#define MAX_PARTIAL_FDS (2 * (size_t)FRAME_MAX_FDS)
+/* However busy others keep the daemon, a user gets this many connections. */
+#define ASSURED_CONNECTIONS 2
 
-void client_close(struct client *client)
+bool client_is_admin(const struct server *server, const struct client *client)
 {
-    if (client->role == CLIENT_OWNING)
-        queue_cancel(client->work, "the audit was cancelled");
-    client_finish(client);
-    fd_drop(&client->socket);
-    frame_reader_free(&client->reader);
-    frame_writer_free(&client->writer);
+    return client->peer.uid == 0 || submitter_is_in(&client->peer, server->config.admin_gid);
 }
 
 void client_finish(struct client *client)
@@ -34,12 +33,20 @@ void client_follow(struct client *client, struct work *work, enum client_role ro
     client->deadline_ms = INT64_MAX;
 }
 
+/* What that means for its job is left to clients_sweep, as this may run amid any other step. */
+static void hang_up(struct client *client)
+{
+    disposal_hang_up(&client->socket);
+    frame_reader_free(&client->reader);
+    frame_writer_free(&client->writer);
+}
+
 static void flush(struct client *client)
 {
     struct error err;
     int result = frame_flush(client->socket, &client->writer, &err);
     if (result < 0 && result != -EAGAIN)
-        client_close(client);
+        hang_up(client);
 }
 
 void client_send(struct client *client, const cJSON *message, const int *fds, size_t fd_count)
@@ -48,34 +55,44 @@ void client_send(struct client *client, const cJSON *message, const int *fds, si
     if (client->socket < 0)
         return;
     if (frame_queue(&client->writer, message, fds, fd_count, &err) < 0)
-        client_close(client);
+        hang_up(client);
     else
         flush(client);
 }
 
-static void refuse(struct client *client, const char *why)
+void client_send_about(struct client *client, const char *type, const struct record *record)
+{
+    scoped_json cJSON *message = frame_message(type);
+    if (*record->id)
+        record_describe(record, message);
+    client_send(client, message, NULL, 0);
+}
+
+void client_refuse(struct server *server, struct client *client, const char *why)
 {
     scoped_json cJSON *message = frame_error(why);
     client_send(client, message, NULL, 0);
     frame_reader_free(&client->reader);
     client_finish(client);
+    server->refused++;
 }
 
-static int admit(const struct server *server, struct client *client, struct error *err)
+static int admit(struct server *server, struct client *client, struct error *err)
 {
-    if (endpoint_peer(client->socket, &client->peer, err) < 0)
-        return -EPERM;
+    if (submitter_of_peer(client->socket, &client->peer, err) < 0)
+        return pass_on(err);
     /* Only root can run a job as someone else. */
     if (geteuid() != 0 && client->peer.uid != geteuid())
         return failure(err, EPERM, "this daemon serves only uid %u", geteuid());
-    size_t all = 0, own = 0;
-    for (const struct client *other = server->clients; other; other = other->next) {
-        all++;
-        own += other->peer.uid == client->peer.uid;
-    }
-    if (all >= MAX_CLIENTS || own >= MAX_CLIENTS_PER_USER)
-        return failure(err, EBUSY, "too many connections: the limit is %d, and %d for one user",
-                       MAX_CLIENTS, MAX_CLIENTS_PER_USER);
+    struct tenant *tenant = tenant_of(server, client->peer.uid);
+    if (tenant->connections >= (size_t)server->config.user_connections)
+        return failure(err, EBUSY, "you have %zu connections, which is the limit (user-connections)",
+                       tenant->connections);
+    if (server->client_count >= server->descriptors / 4 &&
+        tenant->connections >= ASSURED_CONNECTIONS)
+        return failure(err, EBUSY, "the daemon has too many connections: %zu", server->client_count);
+    client->tenant = tenant;
+    tenant->connections++;
     return 0;
 }
 
@@ -91,12 +108,14 @@ void clients_accept(struct server *server)
         }
         struct client *client = xcalloc(1, sizeof *client);
         client->socket = socket;
+        client->reader.tame = disposal_tame;
         client->deadline_ms = clock_ms() + PATIENCE_MS;
         struct error err;
         if (admit(server, client, &err) < 0)
-            refuse(client, err.text);
+            client_refuse(server, client, err.text);
         client->next = server->clients;
         server->clients = client;
+        server->client_count++;
     }
 }
 
@@ -110,17 +129,32 @@ struct pollfd client_pollfd(const struct client *client)
     return (struct pollfd){ .fd = client->socket, .events = events };
 }
 
+static bool has_too_much_pending(const struct server *server, const struct tenant *tenant)
+{
+    size_t bytes = 0, fds = 0;
+
+    for (const struct client *client = server->clients; client; client = client->next) {
+        bytes += client->tenant == tenant ? client->reader.bytes.len : 0;
+        fds += client->tenant == tenant ? client->reader.fd_count : 0;
+    }
+    return bytes > MAX_PARTIAL_BYTES || fds > MAX_PARTIAL_FDS;
+}
+
 static void read_request(struct server *server, struct client *client)
 {
     scoped_frame struct frame frame = { 0 };
     struct error err;
     int result = frame_receive(client->socket, &client->reader, &frame, &err);
+
+    if (result == -EAGAIN && has_too_much_pending(server, client->tenant))
+        client_refuse(server, client, "too many of your requests have only partly arrived");
     if (result == -EAGAIN)
         return;
+    frame_reader_free(&client->reader);
     if (result == 0)
-        client_close(client);
+        hang_up(client);
     else if (result < 0 || request_handle(server, client, &frame, &err) < 0)
-        refuse(client, err.text);
+        client_refuse(server, client, err.text);
     else if (client->role == CLIENT_ASKING)
         client_finish(client);
 }
@@ -132,31 +166,37 @@ void client_serve(struct server *server, struct client *client, short events)
     if (client->role == CLIENT_ASKING && events) {
         read_request(server, client);
     } else if (events & (POLLHUP | POLLERR)) {
-        client_close(client);
+        hang_up(client);
     } else if (events & POLLRDHUP) {
         client->has_finished_sending = true;
         if (client->role == CLIENT_OWNING)
-            queue_cancel(client->work, "the audit was cancelled");
+            running_stop(server, client->work, JOB_CANCELLED, CANCELLED_REASON);
     } else if (events & POLLOUT) {
         flush(client);
     }
     if (clock_ms() < client->deadline_ms)
         return;
     if (client->role == CLIENT_ASKING)
-        refuse(client, "no whole request arrived in time");
+        client_refuse(server, client, "no whole request arrived in time");
     else
-        client_close(client);
+        hang_up(client);
 }
 
 void clients_sweep(struct server *server)
 {
     for (struct client **at = &server->clients, *client; (client = *at);) {
-        if (client->role != CLIENT_SERVED || client->writer.first) {
+        if (client->socket >= 0 && (client->role != CLIENT_SERVED || client->writer.first)) {
             at = &client->next;
             continue;
         }
-        client_close(client);
         *at = client->next;
+        server->client_count--;
+        if (client->role == CLIENT_OWNING)
+            running_stop(server, client->work, JOB_CANCELLED, CANCELLED_REASON);
+        if (client->tenant)
+            client->tenant->connections--;
+        hang_up(client);
+        submitter_free(&client->peer);
         free(client);
     }
 }

@@ -1,12 +1,51 @@
 #include "daemon/server/listener.h"
 
+#include <fcntl.h>
+#include <systemd/sd-daemon.h>
+
 #include "daemon/common/endpoint.h"
 #include "proto/base/fd.h"
 #include "proto/base/path.h"
 
-static int clear_place(const char *path, struct error *err)
+int listener_choose(const char *path, struct listener *ret, struct error *err)
 {
+    struct sockaddr_un address = { 0 };
+    socklen_t size = sizeof address - 1;
+    int passed = sd_listen_fds(1), fd = SD_LISTEN_FDS_START;
+
+    if (passed <= 0) {
+        *ret = (struct listener){ xstrdup(path ? path : SYSTEM_SOCKET), -1, true };
+        return 0;
+    }
+    if (passed > 1 || sd_is_socket_unix(fd, SOCK_STREAM, 1, NULL, 0) <= 0 ||
+        getsockname(fd, (struct sockaddr *)&address, &size) < 0 || !address.sun_path[0])
+        return failure(err, EINVAL,
+                       "socket activation must pass one listening Unix stream socket with a path");
+    (void)fd_set_nonblocking(fd);
+    *ret = (struct listener){ xstrdup(address.sun_path), fd, false };
+    return 0;
+}
+
+static void make_folder(const char *path)
+{
+    scoped_free char *folder = path[0] == '/' ? path_parent(path) : xstrdup(".");
+    mode_t mask = umask(0022);
+
+    (void)mkdir(folder, 0755);
+    (void)umask(mask);
+}
+
+int listener_check_place(const struct listener *listener, struct error *err)
+{
+    const char *path = listener->path;
+    struct sockaddr_un address;
     struct stat st;
+
+    if (!listener->is_own)
+        return 0;
+    if (endpoint_address(path, &address, err) < 0)
+        return pass_on(err);
+    make_folder(path);
     if (lstat(path, &st) < 0)
         return 0;
     if (!S_ISSOCK(st.st_mode))
@@ -21,31 +60,32 @@ static int clear_place(const char *path, struct error *err)
     return unlink(path) < 0 ? failure(err, errno, "cannot remove the stale %s: %m", path) : 0;
 }
 
-int listener_open(const char *path, struct listener *ret, struct error *err)
+int listener_open(struct listener *listener, struct error *err)
 {
     struct sockaddr_un address;
-    if (endpoint_address(path, &address, err) < 0 || clear_place(path, err) < 0)
+
+    if (!listener->is_own)
+        return 0;
+    if (endpoint_address(listener->path, &address, err) < 0)
         return pass_on(err);
     scoped_fd int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     /* Root serves everyone, and tells them apart by their credentials. */
-    mode_t mask = umask(0022);
-    scoped_free char *folder = path[0] == '/' ? path_parent(path) : xstrdup(".");
-    (void)mkdir(folder, 0755);
-    (void)umask(geteuid() == 0 ? 0111 : 0177);
+    mode_t mask = umask(geteuid() == 0 ? 0111 : 0177);
     bool bound = fd >= 0 && bind(fd, (struct sockaddr *)&address, sizeof address) == 0;
     (void)umask(mask);
-    struct stat identity;
-    if (!bound || listen(fd, SOMAXCONN) < 0 || lstat(path, &identity) < 0)
-        return failure(err, errno, "cannot listen at %s: %m (choose a place with --socket)", path);
-    *ret = (struct listener){ .path = path, .socket = fd_take(&fd), .identity = identity };
+    if (!bound || listen(fd, SOMAXCONN) < 0 || lstat(listener->path, &listener->identity) < 0)
+        return failure(err, errno, "cannot listen at %s: %m (choose a place with --socket)",
+                       listener->path);
+    listener->socket = fd_take(&fd);
     return 0;
 }
 
 void listener_close(struct listener *listener)
 {
     struct stat st;
-    if (listener->socket >= 0 && lstat(listener->path, &st) == 0 &&
+    if (listener->is_own && listener->socket >= 0 && lstat(listener->path, &st) == 0 &&
         st.st_dev == listener->identity.st_dev && st.st_ino == listener->identity.st_ino)
         (void)unlink(listener->path);
     fd_drop(&listener->socket);
+    free(ptr_move(listener->path));
 }

@@ -1,18 +1,24 @@
 /* The daemon's socket in the file system. */
 #pragma once
 
+#include <stdbool.h>
 #include <sys/stat.h>
 
 #include "proto/base/error.h"
 
 struct listener {
-    const char *path;
+    char *path;
     int socket;
+    bool is_own; /* made here, not by the service manager */
     struct stat identity;
 };
 
-/* Replaces a socket that nothing answers at, and nothing else. */
-int listener_open(const char *path, struct listener *ret, struct error *err);
+/* The socket that the service manager has passed; else `path`, or the system's if that is NULL. */
+int listener_choose(const char *path, struct listener *ret, struct error *err);
 
-/* Removes the socket, unless another has taken its place. May be called again. */
+/* Removes a socket that nothing answers at, and nothing else. */
+int listener_check_place(const struct listener *listener, struct error *err);
+int listener_open(struct listener *listener, struct error *err);
+
+/* Removes a socket of its own, unless another has taken its place. */
 void listener_close(struct listener *listener);

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <stddef.h>
+#include "daemon/server/server.h"
 
-#include "daemon/server/listener.h"
-
-/* Serves until a signal asks to stop, then closes the listener, cancels every job, and returns once
- * the workers have cleaned up and their clients have been told. */
-void loop_run(struct listener *listener, int signals, size_t workers);
+/* Serves until a signal asks to stop and the daemon has drained. `signals` is from
+ * process_watch_signals. */
+void loop_run(struct server *server, int signals);

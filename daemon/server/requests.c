@@ -1,140 +1,127 @@
 /* The requests of docs/protocol.md. */
+#include <sys/mman.h>
+
 #include "daemon/server/server.h"
+#include "daemon/server/store/results.h"
 #include "proto/base/fd.h"
+
+#define LISTED_ENDED_JOBS 10000
 
 struct request {
     struct server *server;
     struct client *client;
     struct frame *frame;
-    struct record *record; /* the job that `id` names */
-    struct work *work;     /* NULL if that job has ended */
+    struct work *work;           /* the job that `id` names, if the daemon still has it in hand */
+    const struct record *record; /* that job's */
 };
-
-static bool may_see(const struct client *client, uid_t owner)
-{
-    return client->peer.uid == 0 || client->peer.uid == owner;
-}
-
-static int send_with_file(struct client *client, const cJSON *message, struct slice bytes,
-                          struct error *err)
-{
-    scoped_fd int file = -1;
-    if (bytes.len > 0 && memfile_create(bytes, &file, err) < 0)
-        return -EIO;
-    client_send(client, message, &file, file >= 0);
-    return 0;
-}
-
-static void send_about(struct client *client, const char *type, const struct record *record)
-{
-    scoped_json cJSON *message = frame_message(type);
-    if (record)
-        record_describe(record, message);
-    client_send(client, message, NULL, 0);
-}
-
-static int check_allowed(const struct job *job, uid_t submitter, struct error *err)
-{
-    if (!job->sandboxed)
-        return failure(err, EPERM, "a daemon never runs a server outside the sandbox");
-    if (job->network == NETWORK_LIVE && submitter != geteuid() && submitter != 0)
-        return failure(err, EPERM,
-                       "this daemon doesn't lend its network to other users; for --network live, "
-                       "start an mcpassayd of your own and name it with --socket");
-    return 0;
-}
-
-static int enqueue(struct request *request, struct error *err)
-{
-    if (request->server->listener < 0)
-        return failure(err, ESHUTDOWN, "the daemon is stopping");
-    if (str_eq(json_get_string(request->frame->json, "type"), "doctor"))
-        return queue_add(request->server, NULL, &request->client->peer, &request->work, err);
-
-    struct frame *frame = request->frame;
-    struct job job;
-    if (job_from_json(json_get(frame->json, "job"), frame->fds, frame->fd_count, &job, err) < 0)
-        return -EINVAL;
-    int result = check_allowed(&job, request->client->peer.uid, err);
-    if (result == 0)
-        result = queue_add(request->server, &job, &request->client->peer, &request->work, err);
-    job_free(&job);
-    return result;
-}
 
 static int on_submit(struct request *request, struct error *err)
 {
-    if (enqueue(request, err) < 0)
-        return -EINVAL;
-    send_about(request->client, "accepted", request->work->record);
-    return 0;
+    return admission_begin(request->server, request->client, request->frame, CLIENT_SUBMITTING, err);
 }
 
 static int on_audit(struct request *request, struct error *err)
 {
-    if (enqueue(request, err) < 0)
-        return -EINVAL;
-    client_follow(request->client, request->work, CLIENT_OWNING);
-    send_about(request->client, "accepted", request->work->record);
-    return 0;
+    return admission_begin(request->server, request->client, request->frame, CLIENT_OWNING, err);
 }
 
 static int on_report(struct request *request, struct error *err)
 {
     const struct record *record = request->record;
-    if (!record->answer)
+    scoped_frame struct frame answer = { 0 };
+
+    if (!record_has_ended(record))
         return failure(err, EAGAIN, "job %s is %s, and has no report yet; use wait", record->id,
                        job_state_name(record->state));
-    return send_with_file(request->client, record->answer, buf_slice(&record->report), err);
+    if (request->work) {
+        running_send_answer(request->server, request->work, request->client);
+        return 0;
+    }
+    results_fetch(&request->server->store, record, &answer);
+    client_send(request->client, answer.json, answer.fds, answer.fd_count);
+    return 0;
 }
 
 static int on_wait(struct request *request, struct error *err)
 {
-    if (request->work)
-        client_follow(request->client, request->work, CLIENT_WAITING);
-    send_about(request->client, "accepted", request->record);
-    if (request->record->answer && on_report(request, err) < 0)
-        return -EIO;
-    if (!request->work)
-        send_about(request->client, "job", request->record);
+    struct work *work = request->work;
+
+    if (work) {
+        bool returns = json_get_bool(request->frame->json, "owns") && work->record.owned &&
+                       work->record.uid == request->client->peer.uid;
+        client_follow(request->client, work, returns ? CLIENT_OWNING : CLIENT_WAITING);
+        work->owner_due_ms = returns ? 0 : work->owner_due_ms;
+        request->server->queue_changed = true;
+    }
+    client_send_about(request->client, "accepted", request->record);
+    if (record_has_ended(request->record) && on_report(request, err) < 0)
+        return pass_on(err);
+    if (!work)
+        client_send_about(request->client, "job", request->record);
     return 0;
 }
 
 static int on_cancel(struct request *request, struct error *err __attribute__((unused)))
 {
     if (!request->work) {
-        send_about(request->client, "job", request->record);
+        client_send_about(request->client, "job", request->record);
         return 0;
     }
     client_follow(request->client, request->work, CLIENT_CANCELLING);
-    queue_cancel(request->work, "the audit was cancelled");
+    running_stop(request->server, request->work, JOB_CANCELLED, CANCELLED_REASON);
     return 0;
+}
+
+/* Written as it goes, so that a long list takes none of the daemon's own memory. */
+struct listing {
+    int file;
+    struct buf text;
+    size_t count;
+    bool broken;
+};
+
+static void write_out(struct listing *listing)
+{
+    listing->broken |= fd_write_all(listing->file, buf_slice(&listing->text)) < 0;
+    buf_truncate(&listing->text, 0);
+}
+
+static void list_job(void *context, const struct record *record)
+{
+    struct listing *listing = context;
+    scoped_json cJSON *item = json_new_object();
+
+    record_describe(record, item);
+    buf_add_str(&listing->text, listing->count++ > 0 ? "," : "");
+    json_print(&listing->text, item, JSON_COMPACT);
+    if (listing->text.len > 32 * KIB)
+        write_out(listing);
 }
 
 static int on_jobs(struct request *request, struct error *err)
 {
-    scoped_json cJSON *listing = json_new_object();
-    cJSON *jobs = json_put_array(listing, "jobs");
-    for (struct record *record = request->server->store.first; record; record = record->next)
-        if (may_see(request->client, record->uid))
-            record_describe(record, json_put_object(jobs, NULL));
-    scoped_free char *text = json_text(listing, JSON_COMPACT);
+    struct client *client = request->client;
+    scoped_fd int file = memfd_create("jobs", MFD_CLOEXEC);
     scoped_json cJSON *message = frame_message("jobs");
-    return send_with_file(request->client, message, slice_str(text), err);
+    struct listing listing = { file };
+    int64_t whose = client_is_admin(request->server, client) ? -1 : (int64_t)client->peer.uid;
+
+    buf_add_str(&listing.text, "{\"jobs\":[");
+    int result =
+        store_each(&request->server->store, whose, LISTED_ENDED_JOBS, list_job, &listing, err);
+    buf_add_str(&listing.text, "]}");
+    write_out(&listing);
+    buf_free(&listing.text);
+    if (result == 0 && listing.broken)
+        return failure(err, ENOMEM, "the daemon has no room to list the jobs");
+    if (result == 0)
+        client_send(client, message, &file, 1);
+    return result;
 }
 
 static int on_status(struct request *request, struct error *err __attribute__((unused)))
 {
-    const struct server *server = request->server;
-    int64_t running = 0, queued = 0;
-    for (const struct work *work = server->queue; work; work = work->next)
-        ++*(work->task.started ? &running : &queued);
-    scoped_json cJSON *status = frame_message("status");
-    json_put_string(status, "release", MCPASSAY_VERSION);
-    json_put_int(status, "workers", (int64_t)server->workers);
-    json_put_int(status, "running", running);
-    json_put_int(status, "queued", queued);
-    json_put_int(status, "ended", (int64_t)server->store.ended);
+    scoped_json cJSON *status = status_describe(request->server, request->client);
     client_send(request->client, status, NULL, 0);
     return 0;
 }
@@ -150,17 +137,19 @@ static const struct {
 };
 
 /* Someone else's job gets the same answer as one that doesn't exist. */
-static int find_job(struct request *request, struct error *err)
+static int find_job(struct request *request, struct record *stored, struct error *err)
 {
     const char *id = json_get_string(request->frame->json, "id");
     if (!id)
         return failure(err, EINVAL, "the request has no \"id\"");
-    request->record = store_find(&request->server->store, id);
-    if (!request->record || !may_see(request->client, request->record->uid))
+    request->work = tenants_find(request->server, id);
+    request->record = request->work ? &request->work->record : stored;
+    int found = request->work ? 1 : store_find(&request->server->store, id, stored, err);
+    if (found < 0)
+        return found;
+    if (!found || (request->record->uid != request->client->peer.uid &&
+                   !client_is_admin(request->server, request->client)))
         return failure(err, ENOENT, "you have no job '%.64s' on this daemon", id);
-    request->work = request->server->queue;
-    while (request->work && request->work->record != request->record)
-        request->work = request->work->next;
     return 0;
 }
 
@@ -168,12 +157,14 @@ int request_handle(struct server *server, struct client *client, struct frame *f
                    struct error *err)
 {
     struct request request = { .server = server, .client = client, .frame = frame };
+    scoped_record struct record stored = { 0 };
     const char *type = json_get_string(frame->json, "type");
+
     for (size_t i = 0; i < ARRAY_LEN(handlers); i++) {
         if (!str_eq(type, handlers[i].type))
             continue;
-        if (handlers[i].names_job && find_job(&request, err) < 0)
-            return -ENOENT;
+        if (handlers[i].names_job && find_job(&request, &stored, err) < 0)
+            return pass_on(err);
         return handlers[i].handle(&request, err);
     }
     return failure(err, EOPNOTSUPP, "this daemon knows no request '%.64s'", type);

@@ -17,6 +17,8 @@
 #define MAX_LINK_HOPS 16
 #define SNIFFED_BYTES (256 * KIB)
 
+extern const char decoy_files_json[];
+
 /* Where a host's administrator might keep settings or projects among the installed software. */
 static const char *const system_places[] = { "/usr/etc", "/usr/local/etc", "/usr/src/app",
                                              "/usr/local/src" };
@@ -89,8 +91,11 @@ static char *follow_link(const struct search *search, const char *link)
 
         /* The kernel's own name for it has no linked folders on the way. */
         scoped_free char *inside = link_target(AT_FDCWD, fd_path(fd).text);
+        scoped_free char *top = link_target(AT_FDCWD, fd_path(share->tree).text);
         scoped_free char *real =
-            share->folder && inside ? xformat("%s%s", share->path, inside) : xstrdup(path);
+            share->folder && path_within(inside, top)
+                ? xformat("%s%s", share->path, inside + (str_eq(top, "/") ? 0 : strlen(top)))
+                : xstrdup(path);
         if (S_ISREG(st.st_mode))
             return ptr_move(real);
         scoped_free char *target = link_target(fd, "");
@@ -136,7 +141,8 @@ static int search_folder(struct search *search, const struct share *share, int p
     scoped_folder DIR *folder = folder_open(parent, name);
     size_t len = search->path.len;
 
-    if (str_eq(name, JOB_CACHE_NAME)) {
+    if (str_eq(name, JOB_CACHE_NAME) ||
+        (folder && depth > 0 && faccessat(dirfd(folder), STATE_FOLDER_MARK, F_OK, AT_EACCESS) == 0)) {
         (void)strmap_add(&search->secrets, path);
         return 0;
     }
@@ -203,7 +209,8 @@ int secrets_find(const struct shares *shares, const cJSON *decoys, secret_found 
     struct search search = { .shares = shares, .err = err };
     scoped_strlist struct strlist paths = { 0 };
 
-    compile_patterns(&search, decoys);
+    scoped_json cJSON *data = decoys ? NULL : json_parse_builtin(decoy_files_json);
+    compile_patterns(&search, decoys ? decoys : json_get(data, "decoys"));
     int result = search_shares(&search);
     strmap_each(entry, &search.secrets)
         strlist_add(&paths, entry->key);

@@ -8,6 +8,7 @@
 #include "proto/base/alloc.h"
 #include "proto/base/fd.h"
 #include "proto/base/path.h"
+#include "sandbox/fs/inroot.h"
 
 #define SYSTEM_FOLDERS "/{usr,bin,sbin,lib,lib32,lib64,etc/alternatives,etc/java-*}"
 
@@ -16,10 +17,12 @@ static int copy_tree(int fd)
     return open_tree(fd, "", OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE | AT_EMPTY_PATH);
 }
 
-static int copy_tree_by_path(const char *path, const struct stat *expected)
+/* Once this process has a mount namespace of its own, its descriptors belong to the one before. */
+static int copy_tree_by_path(int opened, const struct stat *expected)
 {
+    scoped_free char *path = link_target(AT_FDCWD, fd_path(opened).text);
     struct stat st;
-    scoped_fd int fd = open(path, O_PATH | O_CLOEXEC);
+    scoped_fd int fd = path ? open(path, O_PATH | O_CLOEXEC) : -1;
     if (fd < 0 || fstat(fd, &st) < 0)
         return -1;
     if (st.st_dev != expected->st_dev || st.st_ino != expected->st_ino) {
@@ -37,10 +40,9 @@ static int take(struct shares *shares, const char *path, int fd, struct share sh
     if (fstat(fd, &st) < 0)
         return failure(err, errno, "cannot look at %s: %m", path);
 
-    /* A descriptor from another mount namespace can't be mounted. */
     scoped_fd int tree = copy_tree(fd);
     if (tree < 0 && errno == EINVAL)
-        tree = copy_tree_by_path(path, &st);
+        tree = copy_tree_by_path(fd, &st);
     if (tree < 0 && errno == ESTALE)
         return failure(err, errno, "%s is not the folder that the client opened", path);
 
@@ -114,8 +116,6 @@ int shares_take_cache(const struct job_install *install, const struct identity *
         return fcntl(install->cache, F_DUPFD_CLOEXEC, 0);
 
     scoped_fd int tree = copy_tree(install->cache);
-    if (tree < 0 && errno == EINVAL)
-        tree = copy_tree_by_path(install->cache_path, &st);
     if (tree < 0 ||
         mount_setattr(tree, "", AT_EMPTY_PATH | AT_RECURSIVE, &attributes, sizeof attributes) < 0 ||
         !map_owner(&(struct share){ .tree = tree }, who))

@@ -6,6 +6,7 @@ import tempfile
 
 import pytest
 
+from daemons import Daemon
 from harness import NOBODY, User
 
 
@@ -51,3 +52,17 @@ def user(make_user):
 @pytest.fixture(params=[None, NOBODY], ids=["self", "nobody"])
 def each_user(make_user, request):
     return make_user(request.param)
+
+
+@pytest.fixture
+def start_daemon(make_user):
+    """Asks for make_user so as to end before the users' folders go."""
+    daemons = []
+
+    def start(user, *options, **keywords):
+        daemons.append(Daemon(user, *options, **keywords))
+        return daemons[-1]
+
+    yield start
+    for daemon in daemons:
+        daemon.stop()

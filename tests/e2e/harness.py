@@ -71,14 +71,16 @@ class User:
                     **(files or {})})
         return [PYTHON, "server.py"]
 
-    def start(self, *args, program="mcpassay", env=None, cwd=None, **options):
+    def start(self, *args, program="mcpassay", env=None, cwd=None, through=(), **options):
+        """`through` is a command that runs the program."""
         if self.uid is not None:
             subprocess.run(["chown", "-hR", f"{self.uid}:{self.uid}", self.folder], check=True)
-            options.update(user=self.uid, group=self.uid, extra_groups=[])
+            options = {"user": self.uid, "group": self.uid, "extra_groups": [], **options}
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE,
                    "stderr": subprocess.PIPE, "text": True, **options}
-        return subprocess.Popen([self.programs / program, *map(str, args)], cwd=cwd or self.project,
-                                env={**self.env, **(env or {})}, **options)
+        return subprocess.Popen([*through, self.programs / program, *map(str, args)],
+                                cwd=cwd or self.project, env={**self.env, **(env or {})},
+                                **options)
 
     def run(self, *args, timeout=120, **options):
         with self.start(*args, **options) as process:

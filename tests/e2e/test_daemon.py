@@ -2,47 +2,12 @@
 import json
 import os
 import signal
-import socket
 
 import pytest
 
+from daemons import connect, states, submit
 from harness import NOBODY, Audit
 from processes import QUICK, STUCK, alive, once_serving, until
-
-
-@pytest.fixture
-def start_daemon():
-    daemons = []
-
-    def start(user, *options):
-        user.env["MCPASSAY_SOCKET"] = str(user.folder / "socket")
-        daemons.append(user.start("--workers", "1", *options, program="mcpassayd"))
-        assert "listening" in daemons[-1].stderr.readline()
-        return daemons[-1]
-
-    yield start
-    for daemon in daemons:
-        daemon.terminate()
-        _, stderr = daemon.communicate(timeout=60)
-        assert daemon.returncode in (0, -signal.SIGKILL), stderr
-
-
-def submit(user, source):
-    done = user.run("submit", "--call-timeout=600", "--", *user.server(source))
-    assert done.returncode == 0, done.stderr
-    return done.stdout.rstrip("\n")
-
-
-def states(user):
-    listing = json.loads(user.run("jobs", "--json").stdout)
-    return {job["id"]: job["state"] for job in listing["jobs"]}
-
-
-def connect(user):
-    connection = socket.socket(socket.AF_UNIX)
-    connection.settimeout(30)
-    connection.connect(user.env["MCPASSAY_SOCKET"])
-    return connection
 
 
 def test_every_route_gives_the_same_report(each_user, start_daemon):
@@ -83,11 +48,12 @@ def test_an_audit_ends_with_its_client(user, start_daemon, stop):
     assert not alive(started)
 
 
-@pytest.mark.parametrize("victim, stop", [("daemon", signal.SIGTERM), ("daemon", signal.SIGKILL),
+@pytest.mark.parametrize("victim, stop", [("daemon", signal.SIGINT), ("daemon", signal.SIGKILL),
                                           ("auditor", signal.SIGKILL)])
 def test_a_death_makes_the_audit_incomplete(user, start_daemon, victim, stop):
     daemon = start_daemon(user)
-    with user.start("audit", "--json", "--call-timeout=600", "--", *user.server(STUCK)) as client:
+    with user.start("audit", "--json", "--call-timeout=600", "--reconnect-timeout=0", "--",
+                    *user.server(STUCK)) as client:
         started = once_serving(daemon.pid)
         os.kill(daemon.pid if victim == "daemon" else started[1], stop)
         assert json.load(client.stdout)["verdict"] == "incomplete"
@@ -134,7 +100,7 @@ def test_an_ordinary_users_daemon_serves_only_them(make_user, start_daemon):
 
 def test_bad_clients_cost_only_their_own_connection(user, start_daemon):
     daemon = start_daemon(user)
-    descriptors = len(os.listdir(f"/proc/{daemon.pid}/fd"))
+    descriptors = daemon.descriptors()
     unsandboxed = {"command": ["true"], "argv": ["/bin/true"], "probe": "all", "sandboxed": False}
     with connect(user) as stalled:
         stalled.sendall(b'{"version":')
@@ -151,4 +117,4 @@ def test_bad_clients_cost_only_their_own_connection(user, start_daemon):
                                    else json.dumps(request).encode() + b"\n")
                 assert cause in json.loads(connection.makefile().readline())["message"]
         assert user.audit(QUICK).verdict == "pass"
-    until(lambda: len(os.listdir(f"/proc/{daemon.pid}/fd")) == descriptors)
+    until(lambda: daemon.descriptors() <= descriptors)

@@ -3,7 +3,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Starts zeroed, and owns no memory. */
+#define USUAL_RECONNECT_MS 20000
+
 struct daemon_settings {
     int64_t reconnect_ms;
+    bool prometheus;
 };

@@ -10,17 +10,10 @@ static const struct job_limit *limit_of(const struct option *option)
     return limit;
 }
 
-static enum unit unit_of(const struct option *option)
-{
-    return str_eq(option->value, "SECONDS") ? UNIT_MILLISECONDS
-           : str_eq(option->value, "SIZE")  ? UNIT_BYTES
-                                            : UNIT_COUNT;
-}
-
 APPLY(set_limit)
 {
     const struct job_limit *limit = limit_of(option);
-    return quantity_parse(value, unit_of(option), limit->least, limit->most, MEMBER_OF(int64_t),
+    return quantity_parse(value, limit_unit(limit), limit->least, limit->most, MEMBER_OF(int64_t),
                           err);
 }
 
@@ -28,7 +21,7 @@ void limit_add_default(struct buf *out, const struct option *option)
 {
     if (option->apply != set_limit)
         return;
-    scoped_free char *usual = quantity_text(limit_of(option)->usual, unit_of(option));
+    scoped_free char *usual = quantity_text(limit_of(option)->usual, limit_unit(limit_of(option)));
     buf_printf(out, " (default %s)", usual);
 }
 
