@@ -28,7 +28,7 @@ struct exchange {
 static int send_request(const struct exchange *exchange, struct error *err)
 {
     const struct options *options = exchange->display->options;
-    enum command command = exchange->id                            ? COMMAND_WAIT
+    enum command command = exchange->id                           ? COMMAND_WAIT
                            : options->command == COMMAND_EVIDENCE ? COMMAND_REPORT
                                                                   : options->command;
     scoped_json cJSON *request = frame_message(command_name(command));
@@ -90,7 +90,8 @@ static int save_evidence(struct display *display, const struct frame *result)
 /* Frames of types that a later daemon may add are passed over. */
 static void take_frame(struct exchange *exchange, const struct frame *frame)
 {
-    const char *type = json_get_string(frame->json, "type"), *id = json_get_string(frame->json, "id");
+    const char *type = json_get_string(frame->json, "type"),
+               *id = json_get_string(frame->json, "id");
     enum command command = exchange->command;
 
     if (str_eq(type, "progress")) {

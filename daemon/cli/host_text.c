@@ -36,7 +36,8 @@ static long long number(const cJSON *object, const char *key)
 static void write_status(struct buf *out, const cJSON *status)
 {
     report_add_field(out, "mcpassayd ", status, "release");
-    buf_printf(out, "%s\nworkers: %lld\nrunning: %lld\nqueued: %lld\nended: %lld\nstored: %.1f MiB\n",
+    buf_printf(out,
+               "%s\nworkers: %lld\nrunning: %lld\nqueued: %lld\nended: %lld\nstored: %.1f MiB\n",
                number(status, "draining") ? ", draining" : "", number(status, "workers"),
                number(status, "running"), number(status, "queued"), number(status, "ended"),
                (double)number(status, "storedBytes") / MIB);

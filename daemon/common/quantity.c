@@ -13,7 +13,8 @@ static double scale_of(const char *suffix, enum unit unit)
     static const struct {
         const char *suffix;
         double ms;
-    } times[] = { { "", 1e3 }, { "ms", 1 }, { "s", 1e3 }, { "m", 6e4 }, { "h", 36e5 }, { "d", 864e5 } };
+    } times[] = { { "", 1e3 },  { "ms", 1 },   { "s", 1e3 },
+                  { "m", 6e4 }, { "h", 36e5 }, { "d", 864e5 } };
 
     for (size_t i = 0; unit == UNIT_MILLISECONDS && i < ARRAY_LEN(times); i++)
         if (str_eq(suffix, times[i].suffix))
@@ -56,12 +57,12 @@ char *quantity_text(int64_t value, enum unit unit)
 const char *limit_option(const struct job_limit *limit)
 {
     static const char *const names[][2] = {
-        { "startMs", "start-timeout" },     { "callMs", "call-timeout" },
-        { "totalMs", "timeout" },           { "installMs", "install-timeout" },
-        { "messageBytes", "max-message" },  { "depth", "max-depth" },
-        { "listItems", "max-items" },       { "pages", "max-pages" },
-        { "memoryBytes", "max-memory" },    { "processes", "max-processes" },
-        { "scratchBytes", "max-scratch" },  { "evidenceBytes", "max-evidence" },
+        { "startMs", "start-timeout" },    { "callMs", "call-timeout" },
+        { "totalMs", "timeout" },          { "installMs", "install-timeout" },
+        { "messageBytes", "max-message" }, { "depth", "max-depth" },
+        { "listItems", "max-items" },      { "pages", "max-pages" },
+        { "memoryBytes", "max-memory" },   { "processes", "max-processes" },
+        { "scratchBytes", "max-scratch" }, { "evidenceBytes", "max-evidence" },
     };
 
     for (size_t i = 0; i < ARRAY_LEN(names); i++)

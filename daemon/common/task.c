@@ -33,8 +33,8 @@ int task_init(struct task *task, const struct frame *request, struct error *err)
     *task = (struct task){
         .audit = audit ? json_copy(audit) : NULL,
         .socket = -1,
-        .budget_ms = OVERTIME_MS + json_get_int(limits, "totalMs", 0) +
-                     json_get_int(limits, "installMs", 0),
+        .budget_ms =
+            OVERTIME_MS + json_get_int(limits, "totalMs", 0) + json_get_int(limits, "installMs", 0),
         .deadline_ms = INT64_MAX,
     };
     if (frame_queue(&task->request, request->json, request->fds, request->fd_count, err) < 0)

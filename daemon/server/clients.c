@@ -86,11 +86,13 @@ static int admit(struct server *server, struct client *client, struct error *err
         return failure(err, EPERM, "this daemon serves only uid %u", geteuid());
     struct tenant *tenant = tenant_of(server, client->peer.uid);
     if (tenant->connections >= (size_t)server->config.user_connections)
-        return failure(err, EBUSY, "you have %zu connections, which is the limit (user-connections)",
+        return failure(err, EBUSY,
+                       "you have %zu connections, which is the limit (user-connections)",
                        tenant->connections);
     if (server->client_count >= server->descriptors / 4 &&
         tenant->connections >= ASSURED_CONNECTIONS)
-        return failure(err, EBUSY, "the daemon has too many connections: %zu", server->client_count);
+        return failure(err, EBUSY, "the daemon has too many connections: %zu",
+                       server->client_count);
     client->tenant = tenant;
     tenant->connections++;
     return 0;

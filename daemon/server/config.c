@@ -83,8 +83,9 @@ static int set_hosts(struct config *config, const char *key, char *value, struct
         if (!*word)
             continue;
         scoped_free char *host = live ? job_host_as_written(word) : config_authority(word);
-        bool valid = live ? job_host_is_valid(host)
-                          : *host && !host[strspn(host, "abcdefghijklmnopqrstuvwxyz0123456789_.-:[]")];
+        bool valid =
+            live ? job_host_is_valid(host)
+                 : *host && !host[strspn(host, "abcdefghijklmnopqrstuvwxyz0123456789_.-:[]")];
         if (!valid)
             return failure(err, EINVAL, "'%s' is not a host%s", word, live ? "" : " or a URL");
         strlist_add_once(list, host);

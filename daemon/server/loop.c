@@ -138,8 +138,8 @@ static void advance_jobs(struct server *server)
 static void keep_house(struct server *server)
 {
     scoped_frame struct frame reply = { 0 };
-    int64_t interval = server->config.keep_ms / 4 < PRUNE_EVERY_MS ? server->config.keep_ms / 4
-                                                                   : PRUNE_EVERY_MS;
+    int64_t interval =
+        server->config.keep_ms / 4 < PRUNE_EVERY_MS ? server->config.keep_ms / 4 : PRUNE_EVERY_MS;
 
     if (clock_ms() >= server->prune_at_ms) {
         bool more = store_prune(&server->store, &server->config);

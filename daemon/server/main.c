@@ -39,7 +39,8 @@ static int parse(int argc, char **argv, struct settings *ret, struct error *err)
     static const struct option options[] = {
         { "socket", required_argument, NULL, 's' },  { "state-dir", required_argument, NULL, 'd' },
         { "workers", required_argument, NULL, 'w' }, { "help", no_argument, NULL, 'h' },
-        { "version", no_argument, NULL, 'v' }, { "config", required_argument, NULL, 'c' }, { "check", no_argument, NULL, 'k' },      { 0 },
+        { "version", no_argument, NULL, 'v' },       { "config", required_argument, NULL, 'c' },
+        { "check", no_argument, NULL, 'k' },         { 0 },
     };
     for (int at = 1, key; (key = getopt_long(argc, argv, "+:h", options, NULL)) >= 0; at = optind) {
         if (key == '?' || key == ':')
@@ -106,8 +107,8 @@ static int run(const struct settings *settings, struct error *err)
 
     if (listener_choose(endpoint_chosen(settings->socket), &listener, err) < 0)
         return pass_on(err);
-    bool has_system_config =
-        str_eq(listener.path, SYSTEM_SOCKET) && (access(SYSTEM_CONFIG, F_OK) == 0 || errno != ENOENT);
+    bool has_system_config = str_eq(listener.path, SYSTEM_SOCKET) &&
+                             (access(SYSTEM_CONFIG, F_OK) == 0 || errno != ENOENT);
     server.config_path = settings->config ?: has_system_config ? SYSTEM_CONFIG : NULL;
     server.workers_given = settings->workers > 0;
     server.workers = server.workers_given ? (size_t)settings->workers : count_cores();

@@ -17,7 +17,8 @@ struct request {
 
 static int on_submit(struct request *request, struct error *err)
 {
-    return admission_begin(request->server, request->client, request->frame, CLIENT_SUBMITTING, err);
+    return admission_begin(request->server, request->client, request->frame, CLIENT_SUBMITTING,
+                           err);
 }
 
 static int on_audit(struct request *request, struct error *err)

@@ -33,7 +33,7 @@ struct run {
     struct clerk clerk;
     struct task task;
     struct frame answer;
-    cJSON *kept; /* what the store is to have of the answer */
+    cJSON *kept;               /* what the store is to have of the answer */
     enum job_state stopped_as; /* JOB_RUNNING until it is stopped; JOB_QUEUED to run it again */
     char *stopped_why;
     int64_t started_ms;
@@ -46,8 +46,8 @@ struct work {
     struct tenant *tenant;
     struct record record;
     enum stage stage;
-    struct held *held;     /* NULL if it has to be reopened */
-    struct run *run;       /* NULL while it is queued */
+    struct held *held;    /* NULL if it has to be reopened */
+    struct run *run;      /* NULL while it is queued */
     int64_t owner_due_ms; /* after a restart: when its client must be back; else 0 */
 };
 TAILQ_HEAD(works, work);
@@ -102,7 +102,11 @@ struct server {
 
     struct clerk sweeper;
     int64_t accept_after_ms, prune_at_ms, owners_due_ms;
-    enum { SERVING, DRAINING, STOPPING } mood;
+    enum {
+        SERVING,
+        DRAINING,
+        STOPPING
+    } mood;
     int64_t stop_at_ms; /* when a drain gives up */
     int64_t ended[JOB_STATE_COUNT], refused;
 };

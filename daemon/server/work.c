@@ -102,8 +102,9 @@ int work_hold(const struct server *server, struct work *work, struct frame *fram
                        "descriptors)",
                        MOST_HELD_BYTES / MIB, most_fds);
     work->held = xmalloc(sizeof *work->held);
-    *work->held = (struct held){ text ? xstrdup(text) : NULL,
-                                 xcalloc(frame->fd_count + 1, sizeof(int)), frame->fd_count, bytes };
+    *work->held =
+        (struct held){ text ? xstrdup(text) : NULL, xcalloc(frame->fd_count + 1, sizeof(int)),
+                       frame->fd_count, bytes };
     memcpy(work->held->fds, frame->fds, frame->fd_count * sizeof(int));
     tenant->held_bytes += bytes;
     tenant->held_fds += frame->fd_count;

@@ -53,15 +53,19 @@ static const char *outcome_of(const cJSON *exchange)
     struct slice result, failed;
 
     if (!str_eq(outcome, "answered"))
-        return str_eq(outcome, "timeout") ? "timeout" : str_eq(outcome, "oversized") ? "oversized" : "closed";
+        return str_eq(outcome, "timeout")     ? "timeout"
+               : str_eq(outcome, "oversized") ? "oversized"
+                                              : "closed";
     if (!response)
         return "answered";
     if (!json_source(slice_str(response), "result", &result))
         return "error";
-    return json_source(result, "isError", &failed) && slice_is(failed, "true") ? "failed" : "succeeded";
+    return json_source(result, "isError", &failed) && slice_is(failed, "true") ? "failed"
+                                                                               : "succeeded";
 }
 
-/* A call of several rounds has its outcome in the last, so it is sent when something else begins. */
+/* A call of several rounds has its outcome in the last, so it is sent when something else begins.
+ */
 void progress_notice(struct progress *progress, enum phase phase, const cJSON *event)
 {
     const char *type = json_get_string(event, "type"), *method = json_get_string(event, "method");

@@ -142,7 +142,8 @@ static int search_folder(struct search *search, const struct share *share, int p
     size_t len = search->path.len;
 
     if (str_eq(name, JOB_CACHE_NAME) ||
-        (folder && depth > 0 && faccessat(dirfd(folder), STATE_FOLDER_MARK, F_OK, AT_EACCESS) == 0)) {
+        (folder && depth > 0 &&
+         faccessat(dirfd(folder), STATE_FOLDER_MARK, F_OK, AT_EACCESS) == 0)) {
         (void)strmap_add(&search->secrets, path);
         return 0;
     }

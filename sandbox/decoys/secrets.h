@@ -10,6 +10,7 @@
  * listed, and so must be hidden whole. */
 typedef int secret_found(void *context, const char *path, const cJSON *decoy, struct error *err);
 
-/* Fails rather than leave part of a share unsearched. Paths are reported in sorted order. `decoys` is files.json's list, or NULL to have it read. */
+/* Fails rather than leave part of a share unsearched. Paths are reported in sorted order. `decoys`
+ * is files.json's list, or NULL to have it read. */
 int secrets_find(const struct shares *shares, const cJSON *decoys, secret_found *found,
                  void *context, struct error *err);

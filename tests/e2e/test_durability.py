@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from crowd import Crowd
 from daemons import LISTING, ask, jobs, states, submit, submit_listing, submit_with
 from harness import REPO, Audit
 from processes import QUICK, STUCK, alive, once_serving, until
@@ -84,7 +85,10 @@ def test_a_folder_is_reopened_as_its_submitter_and_must_be_the_same(make_user, s
         other.folder.chmod(0)
     else:
         other.project.rename(moved)
-        (shutil.copytree if change == "replace" else lambda a, b: b.symlink_to(a))(moved, other.project)
+    if change == "replace":
+        shutil.copytree(moved, other.project)
+    elif change == "link":
+        other.project.symlink_to(moved)
     start_daemon(root)
     audit = Audit(root.run("wait", "--json", job))
     assert (audit.verdict, states(root)) == ("incomplete", {job: "interrupted"})
@@ -220,6 +224,19 @@ def test_a_store_of_version_1_opens_whole(make_user, start_daemon):
     assert list(states(root).values()) == ["done", "cancelled", "interrupted", "done"]
     assert json.loads(root.run("report", "--json", done).stdout) == json.loads(
         (state / "results" / done / "report").read_text())
-    assert root.run("evidence", done, "kept").returncode == 0 == root.run("judge", "kept").returncode
+    assert root.run("evidence", done, "kept").returncode == 0
+    assert root.run("judge", "kept").returncode == 0
     assert "was cancelled" in root.run("report", cancelled).stdout
     assert next(ask(root, {"type": "report", "id": secret}))["verdict"] == "incomplete"
+
+
+def test_a_crowd_loses_nothing_to_kills(make_user):
+    """The short form of `tests/soak/run jobs`."""
+    crowd = Crowd(make_user, users=3, workers=2)
+    try:
+        crowd.run(count=24, clients=6, kills=2)
+        crowd.check_nothing_is_lost()
+        crowd.check_nothing_is_left()
+    finally:
+        crowd.daemon.kill()
+    assert crowd.outcomes["done"] >= 20

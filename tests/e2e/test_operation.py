@@ -17,7 +17,8 @@ SLOW = "tool(name='nap')(lambda arguments: time.sleep(1) or 'up')"
 @pytest.mark.parametrize("line, cause", [
     ("wrokers = 2", "no setting 'wrokers'"), ("workers 2", "KEY = VALUE"),
     ("workers = two", "not a whole number"), ("workers =", "has no value"),
-    ("keep-for = 1w", "keep-for"), ("keep-size = 2G", "set twice"), ("version = 2", "only version 1"),
+    ("keep-for = 1w", "keep-for"), ("keep-size = 2G", "set twice"),
+    ("version = 2", "only version 1"),
     ("live-network = maybe", "not yes or no"), ("live-hosts = a.example/x", "not a host"),
     ("admin-group = no-such-group", "no group"), ("proxy = http://a:b@proxy.example", "password")])
 def test_a_fault_in_the_config_names_its_line(user, line, cause):

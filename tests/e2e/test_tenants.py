@@ -48,7 +48,8 @@ def test_the_admin_group_sees_and_cancels_all(host):
     for command in (["wait"], ["report"], ["cancel"]):
         assert "you have no job" in bob.run(*command, job).stderr
     assert "you have no job" in bob.run("evidence", job, "kept").stderr
-    assert [user["uid"] for user in json.loads(bob.run("status", "--json").stdout)["users"]] == [BOB]
+    status = json.loads(bob.run("status", "--json").stdout)
+    assert [user["uid"] for user in status["users"]] == [BOB]
     assert list(states(bob, extra_groups=[STAFF])) == [job]
     assert "cancelled" in bob.run("cancel", job, extra_groups=[STAFF]).stdout
 
@@ -92,7 +93,7 @@ def test_quotas_refuse_at_once_and_bind_only_their_user(host):
 
 def test_the_operator_sets_ceilings(host):
     _, root, ann, _ = host("max-memory = 1G\ncall-timeout = 0.3")
-    assert "--max-memory of at most 1G" in root.run("submit", "--max-memory=3G", "--", "true").stderr
+    assert "at most 1G" in root.run("submit", "--max-memory=3G", "--", "true").stderr
     assert "--max-processes of at most" in ann.run("submit", "--max-processes=60000", "--",
                                                    "true").stderr
     submit_with(root, "--max-processes=60000", "--", "true")
@@ -124,8 +125,8 @@ def test_the_operator_decides_on_the_network(host):
 
 
 def test_the_operator_names_registries_and_the_proxy(user, start_daemon):
-    daemon = start_daemon(user, config="registries = https://Packages.example/npm/, 192.0.2.7:8080\n"
-                                       "proxy = http://proxy.example:3128")
+    daemon = start_daemon(user, config="""registries = https://Packages.example/n, 192.0.2.7:8080
+                                          proxy = http://proxy.example:3128""")
     submit(user, STUCK)
 
     def offer(url):
@@ -134,7 +135,8 @@ def test_the_operator_names_registries_and_the_proxy(user, start_daemon):
 
     for url in ("https://packages.example:443/other", "http://192.0.2.7:8080/"):
         assert offer(url)["type"] == "accepted"
-    for url in ("https://packages.example.test/", "https://packages.example:444", "http://192.0.2.7"):
+    for url in ("https://packages.example.test/", "https://packages.example:444",
+                "http://192.0.2.7"):
         assert "is not among this daemon's registries" in offer(url)["message"]
     stored = b"".join(path.read_bytes() for path in daemon.state.glob("*.db*"))
     assert b"proxy.example" in stored and b"mine.example" not in stored
@@ -188,12 +190,12 @@ def test_a_path_means_only_what_its_descriptor_is(host):
     ann.server(QUICK.replace("greet", "own"))
     job = plain_job(argv=[PYTHON, "server.py"], cwd=str(root.project),
                     mounts=[{"path": str(root.project), "role": "project"}])
+    request = json.dumps({"version": 1, "type": "submit", "job": job}).encode() + b"\n"
     script = f"""
 import os, socket
 with socket.socket(socket.AF_UNIX) as s:
     s.connect(os.environ["MCPASSAY_SOCKET"])
-    socket.send_fds(s, [{json.dumps({"version": 1, "type": "submit", "job": job})!r}.encode() + b"\\n"],
-                    [os.open(".", os.O_RDONLY)])
+    socket.send_fds(s, [{request!r}], [os.open(".", os.O_RDONLY)])
     print(s.makefile().readline())
 """
     accepted = json.loads(ann.run(through=[PYTHON, "-c", script]).stdout)
@@ -206,7 +208,7 @@ def test_a_program_is_looked_for_in_the_hosts_usr(user, start_daemon):
     def offer(program):
         return next(ask(user, {"type": "submit", "job": plain_job(argv=[program])}))
 
-    assert "has no /usr/local/bin/no-such-runtime" in offer("/usr/local/bin/no-such-runtime")["message"]
+    assert "has no /usr/local/bin/absent" in offer("/usr/local/bin/absent")["message"]
     job = offer("/usr/lib/elsewhere/false")["id"]
     assert "status 1" in user.run("wait", job).stdout
 

@@ -3,7 +3,8 @@
 
 static APPLY(set_reconnect)
 {
-    return quantity_parse(value, UNIT_MILLISECONDS, 0, 86400000, &options->daemon.reconnect_ms, err);
+    return quantity_parse(value, UNIT_MILLISECONDS, 0, 86400000, &options->daemon.reconnect_ms,
+                          err);
 }
 
 const struct option daemon_options[] = {

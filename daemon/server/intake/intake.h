@@ -10,15 +10,15 @@ struct intake {
     const struct frame *sent;
 };
 
-/* An errand. Its reply is the worker's request, with `sources`, and for the daemon `label`,
+/* An errand on a `struct intake`. Its reply is the worker's request, with `sources`, and for the daemon `label`,
  * `holdsSecret`, `storedBytes` and `fileBytes`. Nothing of a job that holds a secret is in `audit`
  * or `label`, or on disk, but for the copies of its folders. */
-int intake_admit(const void *intake, struct frame *reply, struct error *err);
+int intake_admit(const void *context, struct frame *reply, struct error *err);
 
 struct reopening {
     const char *state, *id;
     const cJSON *request; /* what intake_admit replied */
 };
 
-/* An errand. Its reply is that request with its descriptors. */
-int intake_reopen(const void *reopening, struct frame *reply, struct error *err);
+/* An errand on a `struct reopening`. Its reply is that request with its descriptors. */
+int intake_reopen(const void *context, struct frame *reply, struct error *err);

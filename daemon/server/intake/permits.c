@@ -113,7 +113,8 @@ int permits_apply(const struct config *config, uid_t submitter, struct job *job,
 
     if (!job->sandboxed)
         return failure(err, EPERM, "a daemon never runs a server outside the sandbox");
-    if (((job->network == NETWORK_LIVE || job->url) && check_live(config, is_owner, job, err) < 0) ||
+    if (((job->network == NETWORK_LIVE || job->url) &&
+         check_live(config, is_owner, job, err) < 0) ||
         check_registries(config, job, err) < 0 || apply_ceilings(config, is_owner, job, err) < 0)
         return pass_on(err);
     strlist_free(&job->reachable);

@@ -35,11 +35,10 @@ static int note_secret(void *context, const char *path, const cJSON *decoy,
 
 static int complain(struct copying *copying, int code)
 {
-    return failure(copying->err, code,
-                   "the daemon doesn't see your %s, and cannot keep a copy of %s: %s",
-                   copying->share->path, buf_str(&copying->path),
-                   code == EDQUOT ? "it is over your share of the store (user-storage)"
-                                  : strerror(code));
+    return failure(
+        copying->err, code, "the daemon doesn't see your %s, and cannot keep a copy of %s: %s",
+        copying->share->path, buf_str(&copying->path),
+        code == EDQUOT ? "it is over your share of the store (user-storage)" : strerror(code));
 }
 
 static bool is_kernels(int handle)
@@ -75,7 +74,8 @@ static int copy_folder(struct copying *copying, int handle, int into, const char
 
     if (depth > MAX_DEPTH || mkdirat(into, name, 0755) < 0)
         return complain(copying, depth > MAX_DEPTH ? ELOOP : errno);
-    if (strmap_has(&copying->secrets, path) || shares_find(&copying->shares, path) != copying->share)
+    if (strmap_has(&copying->secrets, path) ||
+        shares_find(&copying->shares, path) != copying->share)
         return 0;
     scoped_fd int made = openat(into, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     scoped_folder DIR *folder = folder_open(handle, ".");

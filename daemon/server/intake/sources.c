@@ -61,7 +61,8 @@ static int find_program(const struct job *job, char **program, struct error *err
         if (path_within(*program, job->mounts[i].path))
             return 0;
     for (int local = 1; local >= 0; local--) {
-        scoped_free char *own = xformat("/usr%s/bin/%s", local ? "/local" : "", path_name(*program));
+        scoped_free char *own =
+            xformat("/usr%s/bin/%s", local ? "/local" : "", path_name(*program));
         if (faccessat(AT_FDCWD, own, X_OK, AT_EACCESS) == 0) {
             free(*program);
             *program = ptr_move(own);
@@ -97,8 +98,8 @@ static int find_all(struct job *job, bool *missing, cJSON *sources, cJSON *cache
 
 static int open_copy(const struct sourcing *sourcing, int64_t number, int *fd, struct error *err)
 {
-    scoped_free char *path =
-        xformat("%s/" SHELF_INPUTS "/%s/" COPIES "/%lld", sourcing->state, sourcing->id, (long long)number);
+    scoped_free char *path = xformat("%s/" SHELF_INPUTS "/%s/" COPIES "/%lld", sourcing->state,
+                                     sourcing->id, (long long)number);
 
     fd_drop(fd);
     *fd = open_plain(path);

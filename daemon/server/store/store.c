@@ -133,13 +133,13 @@ int store_update(struct store *store, const struct record *record, const cJSON *
                  struct error *err)
 {
     scoped_free char *answer_text = answer ? json_text(answer, JSON_COMPACT) : NULL;
-    sqlite3_stmt *statement = database_query(
-        &store->database,
-        "UPDATE jobs SET state = ?, verdict = nullif(?, ''), reason = ?, starts = ?,"
-        " ended = nullif(?, 0), bytes = ?, answer = ? WHERE id = ?",
-        "tttiiitt", job_state_name(record->state), record->verdict, record->reason,
-        (int64_t)record->starts, record_has_ended(record) ? unix_ms() : 0, record->bytes,
-        answer_text, record->id);
+    sqlite3_stmt *statement =
+        database_query(&store->database,
+                       "UPDATE jobs SET state = ?, verdict = nullif(?, ''), reason = ?, starts = ?,"
+                       " ended = nullif(?, 0), bytes = ?, answer = ? WHERE id = ?",
+                       "tttiiitt", job_state_name(record->state), record->verdict, record->reason,
+                       (int64_t)record->starts, record_has_ended(record) ? unix_ms() : 0,
+                       record->bytes, answer_text, record->id);
 
     if (database_write(&store->database, &statement, 1, err) < 0)
         return pass_on(err);
@@ -151,7 +151,8 @@ int store_update(struct store *store, const struct record *record, const cJSON *
 int store_requeue(struct store *store, struct error *err)
 {
     sqlite3_stmt *statement = database_query(
-        &store->database, "UPDATE jobs SET state = 'queued' WHERE ended IS NULL AND state = 'running'", "");
+        &store->database,
+        "UPDATE jobs SET state = 'queued' WHERE ended IS NULL AND state = 'running'", "");
     return database_write(&store->database, &statement, 1, err);
 }
 
@@ -204,10 +205,9 @@ struct store_usage store_usage(struct store *store, int64_t uid)
 
 int64_t store_room(struct store *store, const struct config *config, uid_t uid)
 {
-    scoped_statement sqlite3_stmt *row =
-        database_query(&store->database,
-                       "SELECT sum(bytes) FROM jobs WHERE uid = ? AND ended IS NULL", "i",
-                       (int64_t)uid);
+    scoped_statement sqlite3_stmt *row = database_query(
+        &store->database, "SELECT sum(bytes) FROM jobs WHERE uid = ? AND ended IS NULL", "i",
+        (int64_t)uid);
 
     (void)sqlite3_step(row);
     return config->user_bytes - sqlite3_column_int64(row, 0);

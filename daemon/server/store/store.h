@@ -35,7 +35,11 @@ void store_discard(struct store *store, const char *shelf, const char *id);
 /* 1 with the record, 0 if there is no such job. */
 int store_find(struct store *store, const char *id, struct record *ret, struct error *err);
 
-enum store_document { STORE_AUDIT, STORE_REQUEST, STORE_ANSWER };
+enum store_document {
+    STORE_AUDIT,
+    STORE_REQUEST,
+    STORE_ANSWER
+};
 int store_read(struct store *store, const char *id, enum store_document which, cJSON **ret,
                struct error *err);
 
@@ -53,5 +57,6 @@ struct store_usage store_usage(struct store *store, int64_t uid);
 /* What of a user's share is left once all their ended jobs have made way. */
 int64_t store_room(struct store *store, const struct config *config, uid_t uid);
 
-/* Forgets some of the ended jobs that are too old or take too much room. True if there may be more. */
+/* Forgets some of the ended jobs that are too old or take too much room. True if there may be more.
+ */
 bool store_prune(struct store *store, const struct config *config);
