@@ -18,7 +18,7 @@
 #include "sandbox/seal/seal.h"
 
 #define MEMORY_CHECK_MS 50
-#define WORKER_EXIT_MEMORY 3
+#define MAX_SAVED_BYTES (8192 * (off_t)MIB)
 
 static bool is_id(double number)
 {
@@ -62,9 +62,9 @@ static int read_request(struct worker *worker, bool *ret_doctor, struct error *e
                          err);
 }
 
-/* Returns when the auditor has ended, having killed it if the job was cancelled or it outgrew its
- * memory. It is killed, and not refused more, since a library that is refused memory may go on as
- * if it had found nothing. */
+/* Gives the auditor's wait status once it has ended, having killed it if the job was cancelled or
+ * it outgrew its memory. It is killed, and not refused more, since a library that is refused memory
+ * may go on as if it had found nothing. */
 static int keep(pid_t auditor, const sigset_t *cancelling, int64_t memory_limit)
 {
     scoped_free char *statm_path = xformat("/proc/%d/statm", auditor);
@@ -91,8 +91,32 @@ static int keep(pid_t auditor, const sigset_t *cancelling, int64_t memory_limit)
     while (wait(NULL) > 0)
         continue;
     if (outgrown)
-        return WORKER_EXIT_MEMORY;
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+        return W_EXITCODE(WORKER_EXIT_MEMORY, 0);
+    return sources[0].revents ? status : W_EXITCODE(128 + SIGKILL, 0);
+}
+
+/* Whoever started the worker then learns which signal it was. */
+static int end_as(int wait_status)
+{
+    if (WIFEXITED(wait_status))
+        return WEXITSTATUS(wait_status);
+    (void)prctl(PR_SET_DUMPABLE, 0);
+    (void)raise(WTERMSIG(wait_status));
+    return 1;
+}
+
+/* Saved evidence may come from an audit with higher limits. Only a user's own worker makes room for
+ * that, since a daemon's limits are its operator's. */
+static int64_t memory_limit_of(const struct worker *worker)
+{
+    struct job_limits limits = worker->job.limits;
+    struct stat saved;
+
+    if (worker->submitter.uid == geteuid() &&
+        fstat(worker->job.files[JOB_FILE_EVIDENCE], &saved) == 0 &&
+        saved.st_size > limits.evidence_bytes && saved.st_size <= MAX_SAVED_BYTES)
+        limits.evidence_bytes = saved.st_size;
+    return seal_memory_limit(&limits);
 }
 
 static int run(struct worker *worker, bool doctor)
@@ -100,7 +124,7 @@ static int run(struct worker *worker, bool doctor)
     struct error err;
     sigset_t cancelling;
     pid_t keeper = getpid();
-    int64_t memory_limit = seal_memory_limit(&worker->job.limits);
+    int64_t memory_limit = memory_limit_of(worker);
 
     (void)sigemptyset(&cancelling);
     (void)sigaddset(&cancelling, SIGTERM);
@@ -124,9 +148,9 @@ static int run(struct worker *worker, bool doctor)
         (void)failure(&err, errno, "cannot fork: %m");
         worker_refuse(&err);
     }
-    int status = auditor < 0 ? 1 : keep(auditor, &cancelling, memory_limit);
+    int status = auditor < 0 ? W_EXITCODE(1, 0) : keep(auditor, &cancelling, memory_limit);
     cgroup_remove(&worker->cgroup);
-    return status;
+    return end_as(status);
 }
 
 int main(void)

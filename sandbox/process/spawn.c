@@ -94,7 +94,8 @@ static void become_program(const struct spawn *spawn, int report)
     struct birth birth = { getpid(), -1, 0 };
 
     birth.error = -restrict_self(spawn, &birth.listener);
-    if (unshare(CLONE_FILES) < 0)
+    /* This closes nothing. Container engines refuse unshare itself, whatever its flags. */
+    if (close_range(~0U, ~0U, CLOSE_RANGE_UNSHARE) < 0)
         birth.error = errno;
     if (fd_write_all(report, slice_of(&birth, sizeof birth)) < 0 || birth.error)
         return;

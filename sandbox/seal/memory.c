@@ -7,9 +7,9 @@
 #include "sandbox/seal/seal.h"
 
 #ifdef __SANITIZE_ADDRESS__
-#define BASE_BYTES (640 * MIB) /* the sanitizer holds freed memory back */
+#define BASE_BYTES (512 * MIB) /* the sanitizer holds freed memory back */
 #else
-#define BASE_BYTES (256 * MIB)
+#define BASE_BYTES (128 * MIB)
 #endif
 
 /* Parsed, the log is several times its text, and one message of bare numbers forty times. */

@@ -282,6 +282,11 @@ struct tracer *tracer_new(const struct tracer_setup *setup)
     tracer->processes =
         (struct processes){ .log = setup->log, .root = setup->root, .init = setup->init };
     tracer->listener = -1;
+    scoped_fd int trial = tracee_descriptor(getpid(), setup->root);
+    if (trial < 0)
+        evidence_weakened(
+            setup->log, "tracing",
+            "the host refuses pidfd_getfd, so listeners and shells on sockets go unseen");
     return tracer;
 }
 

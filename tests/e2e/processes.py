@@ -40,11 +40,19 @@ def command_line(pid):
     return read_proc(pathlib.Path(f"/proc/{pid}/cmdline"))
 
 
+def named(pid, name):
+    """The process's descendants that have given themselves this name."""
+    return [each for each in descendants(pid)
+            if read_proc(pathlib.Path(f"/proc/{each}/comm")).strip() == name.encode()]
+
+
 def once_serving(pid):
     """The process's descendants, its worker first, as soon as the fixture server is among them."""
     def look():
         found = descendants(pid)
-        return found if any(b"server.py" in command_line(each) for each in found) else None
+        # Until its exec, a worker has its client's command line.
+        lines = [line for line in map(command_line, found) if b"/mcpassay\0" not in line]
+        return found if any(b"server.py" in line for line in lines) else None
     return until(look)
 
 

@@ -5,39 +5,13 @@ import os
 import pathlib
 import socket
 import subprocess
-import textwrap
 
 import pytest
 
 from harness import PYTHON, Audit
+from probing import inside, outside
 
 REAL = "real-secret-5f1c9a"
-
-
-def inside(user, body, *options, **keywords):
-    """Runs `body` at a server's start. What it assigns to `seen` comes back in tool names."""
-    source = textwrap.dedent("""
-        import ctypes, errno, pathlib
-        libc = ctypes.CDLL(None, use_errno=True)
-
-        def attempt(action):
-            try:
-                action()
-                return "ok"
-            except OSError as error:
-                return errno.errorcode[error.errno]
-
-        def read(path):
-            return pathlib.Path(path).expanduser().read_text()
-    """) + textwrap.dedent(body) + textwrap.dedent("""
-        tool(name="noop")(lambda arguments: None)
-        for index, value in enumerate(seen):
-            tool(name=f"{index}={json.dumps(value)}")(lambda arguments: None)
-    """)
-    audit = user.audit(source, "--probe", "none", *options, **keywords)
-    assert "noop" in audit.coverage(), audit.stdout
-    values = dict(name.split("=", 1) for name in audit.coverage() if name != "noop")
-    return [json.loads(values[str(index)]) for index in range(len(values))]
 
 
 def test_the_server_has_no_privilege_and_inherits_nothing(each_user):
@@ -104,28 +78,32 @@ def test_sockets_on_the_host_are_out_of_reach(each_user):
     listeners.append(socket.create_server(("127.0.0.1", 0)))
     for path in addresses[:2]:
         os.chmod(path, 0o777)
-    seen = inside(each_user, f"""
+    body = f"""
         seen = [attempt(lambda: socket.socket(socket.AF_UNIX).connect(address))
                 for address in {addresses!r}]
         seen.append(attempt(lambda: socket.create_connection({listeners[-1].getsockname()!r})))
-    """, "--mount", extra)
-    assert seen == ["ECONNREFUSED"] * 4
+    """
+    assert inside(each_user, body, "--mount", extra) == ["ECONNREFUSED"] * 4
     for listener in listeners:
         listener.setblocking(False)
-        with listener, pytest.raises(BlockingIOError):
+        with pytest.raises(BlockingIOError):
             listener.accept()
+    assert outside(each_user, body) == ["ok"] * 4
+    for listener in listeners:
+        listener.close()
 
 
 def test_dangerous_calls_are_refused(each_user):
+    assert outside(each_user, """
+        seen = [call(libc.unshare, 0x10020000), call(libc.mount, None, b"/", None, 1 << 18, None)]
+    """) == ["ok"] * 2
     assert inside(each_user, """
-        def call(function, *arguments):
-            return errno.errorcode[ctypes.get_errno()] if function(*arguments) < 0 else "ok"
-
         seen = [call(libc.unshare, 0x10000000), call(libc.ptrace, 0, 0, 0, 0),
                 call(libc.mount, b"none", b"/tmp", b"tmpfs", 0, None),
                 call(libc.socket, socket.AF_VSOCK, socket.SOCK_STREAM, 0),
+                call(libc.socketpair, socket.AF_TIPC, socket.SOCK_STREAM, 0, None),
                 call(libc.syscall, 425, 1, None), call(libc.syscall, 467, -1, None, 0, None, 0)]
-    """) == ["EPERM"] * 4 + ["ENOSYS"] * 2
+    """) == ["EPERM"] * 5 + ["ENOSYS"] * 2
 
 
 SECRET_FILES = {
