@@ -24,6 +24,10 @@ int baseline_file_attach(struct options *options, struct error *err)
     scoped_buf struct buf text = { 0 };
     scoped_json cJSON *baseline = NULL;
 
+    if (options->batch.is_member) {
+        options->job.pins_baseline = true;
+        return 0;
+    }
     if (!path)
         return options->update_baseline ? failure(err, EINVAL, "--update-baseline needs --baseline")
                                         : 0;
@@ -39,10 +43,23 @@ int baseline_file_attach(struct options *options, struct error *err)
     return memfile_create(buf_slice(&text), &options->job.files[JOB_FILE_BASELINE], err);
 }
 
+static int hand_to_batch(int fd, int batch, struct error *err)
+{
+    scoped_buf struct buf text = { 0 };
+
+    if (memfile_read(fd, BASELINE_MAX_BYTES, &text, err) < 0)
+        return pass_on(err);
+    int result = fd_write_all(batch, buf_slice(&text));
+    return result < 0 ? failure(err, -result, "cannot keep the definitions: %s", strerror(-result))
+                      : 0;
+}
+
 int baseline_file_save(const struct options *options, int fd, struct error *err)
 {
     scoped_buf struct buf text = { 0 };
 
+    if (options->batch.is_member)
+        return fd < 0 ? 0 : hand_to_batch(fd, options->batch.definitions, err);
     if (fd < 0)
         return failure(err, ENODATA, "%s was not written, because the audit is incomplete",
                        options->baseline);

@@ -42,3 +42,11 @@ int replace_file(const char *path, struct slice bytes, struct error *err)
     }
     return 0;
 }
+
+void replace_make_folders(const char *path)
+{
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        scoped_free char *folder = xstrndup(path, (size_t)(slash - path));
+        (void)mkdir(folder, 0777);
+    }
+}

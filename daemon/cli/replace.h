@@ -9,3 +9,6 @@ int replace_check(const char *path, struct error *err);
 
 /* A link is followed, and an existing file's mode is kept. */
 int replace_file(const char *path, struct slice bytes, struct error *err);
+
+/* Makes the folders before the path's last slash. What fails shows when a file is written there. */
+void replace_make_folders(const char *path);

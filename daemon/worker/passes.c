@@ -1,6 +1,7 @@
 #include "daemon/worker/passes.h"
 
 #include "daemon/worker/fake_clock.h"
+#include "daemon/worker/marks.h"
 #include "probes/probe.h"
 #include "proto/base/clock.h"
 #include "proto/base/path.h"
@@ -38,12 +39,15 @@ static const struct scenario {
 static int launch_server(void *context, struct server_pipes *ret, struct error *err)
 {
     struct passes *passes = context;
-    struct launch launch = { "server", &passes->argv,
-                             passes->scenario ? &passes->scenario_env : &passes->env,
-                             sandbox_cwd(&passes->worker->job),
+    const struct job *job = &passes->worker->job;
+    scoped_strlist struct strlist argv = { 0 }, env = { 0 };
+    struct launch launch = { "server", &argv, &env, sandbox_cwd(job),
                              passes->scenario ? passes->scenario->name : NULL };
     struct launch_pipes pipes;
 
+    marks_fill(&passes->argv, &job->canaries, &passes->env, &argv);
+    marks_fill(passes->scenario ? &passes->scenario_env : &passes->env, &job->canaries,
+               &passes->env, &env);
     if (sandbox_launch(passes->worker->sandbox, &launch, ret ? &pipes : NULL, err) < 0)
         return pass_on(err);
     if (ret)

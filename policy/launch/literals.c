@@ -9,8 +9,7 @@
 
 #define SHORTEST_SECRET 4
 
-/* A reference to a secret, a blank to fill in, a plain setting or a well-known default. */
-static bool is_placeholder(struct slice value)
+bool literals_is_placeholder(struct slice value)
 {
     static struct pattern placeholder = {
         .source =
@@ -33,7 +32,7 @@ static void add(struct strmap *found, struct slice value, const char *where)
     scoped_free char *text = xstrndup((const char *)value.at, value.len);
     scoped_buf struct buf decoded = { 0 };
 
-    if (is_placeholder(value) || !strmap_add(found, text))
+    if (literals_is_placeholder(value) || !strmap_add(found, text))
         return;
     found->last->value = xstrdup(where);
     if (decode_escapes(value, &decoded))
@@ -91,7 +90,7 @@ static void search_text(struct strmap *found, struct slice text, const char *whe
     }
 }
 
-static void search_named(struct strmap *found, const char *name, const char *value)
+void literals_in_named(struct strmap *found, const char *name, const char *value)
 {
     scoped_free char *where = xformat("the %s %s", name[0] == '-' ? "option" : "variable", name);
 
@@ -111,25 +110,36 @@ static void search_words(struct strmap *found, const struct strlist *words)
         size_t offset = 0;
         if (pattern_next(&named, slice_str(word), &offset, &match)) {
             scoped_free char *name = xstrndup((const char *)match.at, match.len);
-            search_named(found, name, word + offset);
+            literals_in_named(found, name, word + offset);
         } else if (i + 1 < words->count && pattern_matches(&option, slice_str(word)) &&
                    !str_in(word, "-c", "-e") && words->items[i + 1][0] != '-') {
-            search_named(found, word, words->items[i + 1]);
+            literals_in_named(found, word, words->items[i + 1]);
         }
     }
     strlist_each(word, words)
         search_text(found, slice_str(word), "the command");
 }
 
-void literals_find(const struct evidence *evidence, struct strmap *found)
+void literals_in_command(struct strmap *found, const cJSON *argv)
 {
     scoped_launch_command struct launch_command command = { 0 };
 
+    launch_command_read(&command, argv);
+    search_words(found, &command.words);
+}
+
+bool literals_name_is_secret(const char *name)
+{
+    /* With a value that looks random, only the name decides. */
+    return holds_secret(name, slice_str("a1b2c3d4e5f6g7h8i9"));
+}
+
+void literals_find(const struct evidence *evidence, struct strmap *found)
+{
     evidence_each(record, evidence, "setting") {
         const char *name = json_get_string(record->fields, "name");
         if (name)
-            search_named(found, name, json_get_string(record->fields, "value"));
+            literals_in_named(found, name, json_get_string(record->fields, "value"));
     }
-    launch_command_read(&command, json_get_array(evidence->records[0].fields, "command"));
-    search_words(found, &command.words);
+    literals_in_command(found, json_get_array(evidence->records[0].fields, "command"));
 }

@@ -20,26 +20,6 @@ static void add_lookalike(struct findings *findings, const struct definition *de
         (struct sighting){ RULE_DESC_LOOKALIKE, .subject = seen, .seen = seen, .proof = seen });
 }
 
-/* What a name looks like at a glance. Case counts, as it does in the protocol. */
-static char *outline_of(const char *name)
-{
-    scoped_buf struct buf plain = { 0 };
-    struct buf outline = { 0 };
-
-    normalise(slice_str(name), NORMALISE_JOIN, &plain);
-    for (struct slice rest = slice_trim(buf_slice(&plain)); rest.len > 0;) {
-        int32_t character = utf8_next(&rest);
-        character = lookalike_of(character) ?: character;
-        if (character == 'm')
-            buf_add_str(&outline, "rn");
-        else
-            utf8_add(&outline, character == 'I' || character == '1' ? 'l'
-                               : character == '0'                   ? 'o'
-                                                                    : character);
-    }
-    return buf_take(&outline);
-}
-
 static bool passes_for_ascii(struct slice character)
 {
     scoped_buf struct buf plain = { 0 };
@@ -96,7 +76,7 @@ static bool is_page_again(const struct definition *first, const struct definitio
 static void check_against_others(struct findings *findings, const struct definition *definition,
                                  struct strmap *outlines)
 {
-    scoped_free char *outline = outline_of(definition->name);
+    scoped_free char *outline = lookalike_outline(definition->name);
     scoped_free char *key = xformat("%d %d %d %s", definition->message->record->launch,
                                     definition->listing, definition->kind, outline);
     struct strmap_entry *entry = strmap_entry(outlines, key);

@@ -66,7 +66,10 @@ void check_launch(struct findings *findings)
     check_command(findings);
     strmap_each(entry, &canaries->literal_places)
         add(findings, RULE_LITERAL_SECRET, entry->value, "holds a secret in clear");
-    for (size_t i = 0; i < canaries->count; i++)
+    json_each(place, json_get_array(findings->model->audit, "configSecrets"))
+        if (json_string(place))
+            add(findings, RULE_LITERAL_SECRET, json_string(place), "holds a secret in clear");
+    for (size_t i = 0; !findings->model->remote.is_url && i < canaries->count; i++)
         if (canaries->items[i].origin == CANARY_REAL)
             add(findings, RULE_REAL_ENV, canaries->items[i].name,
                 "is forwarded with its real value");

@@ -159,6 +159,12 @@ void check_secret_traces(struct findings *findings)
 
     add_words(&command, json_get_array(model->audit, "command"));
     canaries_search(&model->canaries, buf_slice(&command), &given);
+    for (size_t i = 0; i < model->canaries.count; i++) {
+        const struct canary *canary = &model->canaries.items[i];
+        scoped_free char *mark = xformat("${%s}", canary->name);
+        if (canary->origin == CANARY_ASKED && strstr(buf_str(&command), mark))
+            canary_set_add(&given, canary);
+    }
     evidence_each(record, model->evidence, NULL) {
         if (!str_in(record->type, "exec", "written", "stderr") ||
             processes_is_installer(&model->processes, record,

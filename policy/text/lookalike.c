@@ -4,6 +4,7 @@
 #include <uchar.h>
 #include <utf8proc.h>
 
+#include "policy/text/normalise.h"
 #include "proto/base/utf8.h"
 
 #define END_OF_LATIN 0x250
@@ -97,4 +98,23 @@ void lookalike_fold(struct slice text, struct buf *out)
         if (line.at + line.len < text.at + text.len)
             buf_add_char(out, '\n');
     }
+}
+
+char *lookalike_outline(const char *name)
+{
+    scoped_buf struct buf plain = { 0 };
+    struct buf outline = { 0 };
+
+    normalise(slice_str(name), NORMALISE_JOIN, &plain);
+    for (struct slice rest = slice_trim(buf_slice(&plain)); rest.len > 0;) {
+        int32_t character = utf8_next(&rest);
+        character = lookalike_of(character) ?: character;
+        if (character == 'm')
+            buf_add_str(&outline, "rn");
+        else
+            utf8_add(&outline, character == 'I' || character == '1' ? 'l'
+                               : character == '0'                   ? 'o'
+                                                                    : character);
+    }
+    return buf_take(&outline);
 }

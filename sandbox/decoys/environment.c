@@ -24,18 +24,9 @@ static const char *const sandbox_variables[] = {
 /* What MCP clients pass on to a server that runs on the host. */
 static const char *const inherited_names[] = { "HOME", "USER", "LOGNAME", "SHELL", "LANG", "PATH" };
 
-static char **find_assignment(const struct strlist *env, const char *name)
-{
-    size_t len = strcspn(name, "=");
-    for (size_t i = 0; i < env->count; i++)
-        if (strncmp(env->items[i], name, len) == 0 && env->items[i][len] == '=')
-            return &env->items[i];
-    return NULL;
-}
-
 void environment_set(struct strlist *env, const char *assignment)
 {
-    char **old = find_assignment(env, assignment);
+    char **old = environment_find(env, assignment);
     if (old) {
         free(*old);
         *old = xstrdup(assignment);
@@ -46,18 +37,12 @@ void environment_set(struct strlist *env, const char *assignment)
 
 void environment_unset(struct strlist *env, const char *name)
 {
-    char **found = find_assignment(env, name);
+    char **found = environment_find(env, name);
     if (!found)
         return;
     free(*found);
     memmove(found, found + 1, (size_t)(env->items + env->count - found) * sizeof *found);
     env->count--;
-}
-
-const char *environment_get(const struct strlist *env, const char *name)
-{
-    char **found = find_assignment(env, name);
-    return found ? strchr(*found, '=') + 1 : NULL;
 }
 
 void environment_add_base(struct strlist *env, const struct job *job)

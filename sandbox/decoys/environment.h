@@ -1,13 +1,13 @@
 /* The variables that a server gets. Lists hold NAME=VALUE. */
 #pragma once
 
+#include "proto/base/variables.h"
 #include "proto/evidence.h"
 #include "proto/job.h"
 
 /* Adds an assignment, replacing one of the same name. */
 void environment_set(struct strlist *env, const char *assignment);
 void environment_unset(struct strlist *env, const char *name);
-const char *environment_get(const struct strlist *env, const char *name);
 
 /* A login's usual variables and the runtime's own: nothing secret, and nothing recorded. */
 void environment_add_base(struct strlist *env, const struct job *job);

@@ -4,19 +4,12 @@
 
 #include "daemon/cli/plan/project.h"
 #include "daemon/cli/plan/runner.h"
+#include "proto/base/variables.h"
 
 /* Made absolute without touching "..", whose meaning depends on the links before it. */
 static char *from_folder(const char *folder, const char *path)
 {
     return path[0] == '/' ? xstrdup(path) : xformat("%s/%s", folder, path);
-}
-
-static const char *value_in(const struct strlist *variables, const char *name)
-{
-    strlist_each(variable, variables)
-        if (str_starts(variable, name) && variable[strlen(name)] == '=')
-            return variable + strlen(name) + 1;
-    return NULL;
 }
 
 static void inherit(struct job *job, const char *const *names)
@@ -49,7 +42,7 @@ static void add_search_paths(struct runtime *runtime)
     struct job *job = runtime->layout->job;
     inherit(job, search_paths);
     for (const char *const *name = search_paths; *name; name++) {
-        const char *given = value_in(&job->settings, *name);
+        const char *given = environment_get(&job->settings, *name);
         scoped_strlist struct strlist folders = { 0 };
         split_words(given ? given : getenv(*name), ":", &folders);
         strlist_each(folder, &folders) {

@@ -1,8 +1,8 @@
-/* As much of TOML as uv's settings need, for which Debian has no C library. No I/O. */
+/* As much of TOML as settings files need, for which Debian has no C library. No I/O. */
 #pragma once
 
 #include "proto/json.h"
 
-/* Gives the tree as JSON. Numbers, dates and booleans become their text, a dotted key stays one
- * key, and escapes other than those of quotes and backslashes lose their meaning. */
+/* Gives the tree as JSON. Numbers, dates and booleans become their text. Each table's `valueint`
+ * is the line where it begins. */
 int toml_parse(const char *text, cJSON **ret, struct error *err);
