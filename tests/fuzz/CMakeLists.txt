@@ -2,7 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/(fuzzer|mutate|growth)\\.c$")
 add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${sources})
 target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(fuzz_targets PUBLIC cli sandbox probes policy)
+target_link_libraries(fuzz_targets PUBLIC cli server sandbox probes policy)
 
 # Every preset builds this with the tests, so the targets keep up with the code.
 add_executable(growth EXCLUDE_FROM_ALL growth.c)

@@ -1,6 +1,8 @@
-/* What a remote server answers with: server-sent events and WWW-Authenticate. */
+/* A remote server's URL, and what it answers with: server-sent events and WWW-Authenticate. */
 #include "proto/challenge.h"
+#include "proto/given_url.h"
 #include "proto/sse.h"
+#include "proto/url.h"
 #include "tests/fuzz/fuzz.h"
 
 #define EVENT_LIMIT 256
@@ -47,8 +49,33 @@ static void check_challenge(struct slice header)
     (void)challenge_wants_credentials(200, message);
 }
 
+/* A request goes to the normalised text, which must name the place that was checked. */
+static void check_url(const char *text)
+{
+    scoped_url struct url url = { 0 }, again = { 0 };
+
+    if (!text || !url_parse(text, &url))
+        return;
+    REQUIRE(url_parse(url.text, &again));
+    REQUIRE(url_same_origin(&url, &again) && url_reach(&url) == url_reach(&again));
+}
+
+static void check_urls(struct slice input)
+{
+    scoped_free char *text = text_of(input);
+    scoped_free char *resolved = url_resolve("https://mcp.notes.example/a/b", text);
+    scoped_given_url struct given_url given = { 0 };
+    struct error err = { 0 };
+
+    check_url(text);
+    check_url(resolved);
+    if (accepted(given_url_parse(text, &given, &err), &err))
+        REQUIRE(given.keyed && given.bare && given.shown && !strchr(given.keyed, '#'));
+}
+
 FUZZ_TARGET(remote, FUZZ_BYTES)
 {
     check_events(input);
     check_challenge(input);
+    check_urls(input);
 }

@@ -1,9 +1,34 @@
-/* What installing a package reads: TOML, npmrc, quantities, URLs and an index's pages. */
+/* The daemon's config, quantities, and what installing reads: TOML, npmrc and an index's pages. */
+#include <grp.h>
+
 #include "daemon/cli/plan/npmrc.h"
 #include "daemon/cli/plan/toml.h"
 #include "daemon/common/quantity.h"
+#include "daemon/server/config.h"
 #include "sandbox/net/index_page.h"
 #include "tests/fuzz/fuzz.h"
+
+/* Stands in for the C library's, which could ask the host's name services. */
+struct group *getgrnam(const char *name)
+{
+    static struct group admins = { .gr_gid = 4000 };
+    return str_eq(name, "admins") ? &admins : NULL;
+}
+
+static void check_config(struct slice text)
+{
+    struct error err = { 0 };
+    struct config config;
+
+    if (!accepted(config_parse(text, &config, &err), &err)) {
+        REQUIRE(str_starts(err.text, "line "));
+        return;
+    }
+    REQUIRE(config.workers >= 0 && config.workers <= CONFIG_MAX_WORKERS && config.user_jobs > 0);
+    strlist_each(host, &config.live_hosts)
+        REQUIRE(job_host_is_valid(host));
+    config_free(&config);
+}
 
 static void check_toml(const char *text)
 {
@@ -52,6 +77,7 @@ FUZZ_TARGET(settings, FUZZ_BYTES)
 {
     scoped_free char *text = text_of(input);
 
+    check_config(input);
     check_toml(text);
     check_npmrc(input);
     for (enum unit unit = UNIT_COUNT; unit <= UNIT_BYTES; unit++)
