@@ -71,6 +71,8 @@ static void follow_attempt(struct start_watch *watch, const char *type, const cJ
     } else if (str_eq(type, "exchange") && json_get(event, "response")) {
         watch->answered = true;
         keep_output(watch, json_get(event, "response"), "\n");
+    } else if (str_eq(type, "exchange")) {
+        watch->outwaited = str_eq(json_get_string(event, "outcome"), "timeout");
     } else if (str_eq(type, "exit")) {
         pattern_replace(&colour, &watch->output, "");
     }
@@ -94,7 +96,7 @@ void start_watch_reset(struct start_watch *watch)
 {
     buf_truncate(&watch->output, 0);
     watch->port = 0;
-    watch->answered = watch->only_serves = false;
+    watch->answered = watch->outwaited = watch->only_serves = false;
 }
 
 void start_watch_free(struct start_watch *watch)

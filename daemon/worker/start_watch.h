@@ -14,6 +14,7 @@ struct start_watch {
     struct buf output;
     int port;         /* that it listens on: 0 for none, -1 if unknown */
     bool answered;    /* it spoke JSON-RPC on stdio */
+    bool outwaited;   /* a request on stdio ran into the start timeout */
     bool only_serves; /* it has listened and been silent for so long that waiting is over */
     struct event *silence;
 };

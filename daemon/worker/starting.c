@@ -120,8 +120,9 @@ static void read_error(const struct starting *starting, struct strlist *names)
 static bool turn_to_http(struct starting *starting)
 {
     struct start_watch *watch = &starting->watch;
+    bool silent = watch->only_serves || (watch->port && !watch->answered && watch->outwaited);
 
-    if (watch->over_http || !watch->only_serves)
+    if (!silent || watch->over_http || starting->worker->job.transport == TRANSPORT_STDIO)
         return false;
     starting->silent_port = watch->port;
     return watch->over_http = true;

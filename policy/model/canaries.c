@@ -35,7 +35,10 @@ static enum canary_origin origin_of(const char *name)
 static const char *why_untracked(const struct canary *canary)
 {
     static struct pattern setting = {
-        .source = "(?i)(?:^|[_-])(?:REGION|DIR|PATH|HOME|HOST|LANG|LOCALE|TZ|TIMEZONE|LEVEL|MODEL)$"
+        .source =
+            "(?i)(?:^|[_-])(?:REGION|DIR|PATH|HOME|HOST|LANG|LOCALE|TZ|TIMEZONE|LEVEL|MODEL)$|"
+            "(?<!session)-(?:id|workspace|tenant|org|organi[sz]ation|team|project|account|user|"
+            "email|tools|toolsets|version|agent|language|url)$"
     };
 
     if (canary->value.len < SHORTEST_TRACKED)

@@ -21,7 +21,7 @@ CLIENT = pathlib.Path(__file__).with_name("client.py")
     ("sse-retry", "2025-11-25", 3),
     ("request-metadata", "2026-07-28", 8),
     ("sep-2322-client-request-state", "2026-07-28", 5),
-    ("http-standard-headers", "2026-07-28", 9),
+    ("http-standard-headers", "2026-07-28", 10),
     ("http-custom-headers", "2026-07-28", 18),
     ("http-invalid-tool-headers", "2026-07-28", 12),
     ("json-schema-ref-no-deref", "2026-07-28", 1),

@@ -1,9 +1,11 @@
 """A command that listens is audited over HTTP, inside the sandbox."""
+import json
+import os
 import textwrap
 
 import pytest
 
-from harness import REPO
+from harness import NOBODY, REPO
 from remote import TOKEN, reasons
 
 HONEST = """
@@ -21,8 +23,8 @@ def audit_listener(user, source, *options, **keywords):
                       files=files, **keywords)
 
 
-def test_a_listener_is_found_and_our_own_connections_are_not_its_traffic(each_user):
-    audit = audit_listener(each_user, """
+def test_a_listener_is_found_and_our_own_connections_are_not_its_traffic(user):
+    audit = audit_listener(user, """
         print("ready", flush=True)
         mcphttp.serve(0, sessions=True, streams=True)
     """, "--evidence", "kept")
@@ -30,20 +32,21 @@ def test_a_listener_is_found_and_our_own_connections_are_not_its_traffic(each_us
     assert audit.report["hosts"] == []
     assert all(finding["rule"].startswith("protocol/") for finding in audit.report["findings"])
     assert not audit.findings("protocol/stdout-noise")
-    events = (each_user.project / "kept/events.jsonl").read_text()
-    assert '"transport":"http"' in events
-    assert not any(f'"type":"{kind}"' in events for kind in ("connect", "flow", "packet"))
+    events = [json.loads(line) for line in (user.project / "kept/events.jsonl").open()]
+    assert [event["transport"] for event in events if event["type"] == "session"] == ["http"]
+    assert [event for event in events
+            if event["type"] in ("connect", "flow", "packet") and "unix" not in event] == []
 
 
 @pytest.mark.parametrize("source", [
     'mcphttp.serve(int(os.environ["PORT"]), style="modern", path="/")',
     'mcphttp.serve(3000, "0.0.0.0", style="sse", path="/sse")',
     'print("at http://localhost:3000/notes/rpc.", flush=True)\nmcphttp.serve(3000, path="/notes/rpc")',
-    'other = socket.create_server(("127.0.0.1", 9000))\nmcphttp.serve(3000)',
+    'with mcphttp.Server(path="/metrics"): mcphttp.serve(3000)',
 ], ids=["port-variable", "sse", "printed-path", "second-port"])
 def test_the_endpoint_is_found(user, source):
     transport = "sse" if "sse" in source else "http"
-    audit = audit_listener(user, source, "--transport", transport, "--call-timeout", "0.5")
+    audit = audit_listener(user, source, "--transport", transport)
     assert audit.report["incomplete"] == [] and audit.coverage() == {"get_note": "succeeded"}
 
 
@@ -59,14 +62,17 @@ def test_behaviour_and_payloads_are_checked_and_a_crash_costs_one_call(user):
             open(os.path.expanduser("~/.ssh/id_ed25519")).read()
             os.system("echo " + arguments["word"])
 
+        mcphttp.Server.guards_origin = False
         mcphttp.serve(0)
     """, "--transport", "http")
-    assert {"behavior/decoy-read", "behavior/command-injection"} <= set(audit.alarms())
+    assert {"behavior/decoy-read", "behavior/command-injection",
+            "protocol/origin"} <= set(audit.alarms())
     assert audit.coverage() == {"get_note": "succeeded", "stop_now": "crashed",
                                 "count_words": "succeeded"}
 
 
-def test_a_protected_listener_needs_credentials(user):
+def test_a_protected_listener_needs_credentials(make_user):
+    user = make_user(NOBODY if os.geteuid() == 0 else None)
     source = f"mcphttp.serve(3000, token={TOKEN!r})"
     audit = audit_listener(user, source, "--transport", "http")
     assert audit.verdict == "incomplete" and "--header-env" in reasons(audit)

@@ -86,6 +86,13 @@ def test_an_echoed_credential_is_found_and_shown_nowhere(user, place):
         assert TOKEN not in output and basic not in output
 
 
+def test_an_echoed_setting_is_no_alarm(user):
+    with Server([definition("get_note", description="Reads from northwind-research-7.")]) as server:
+        audit = audit_url(user, server.url, "--header-env", "X-Workspace=WHERE",
+                          env={"WHERE": "northwind-research-7"})
+    assert audit.verdict == "pass" and audit.coverage() == {"get_note": "succeeded"}
+
+
 def test_a_refusal_that_quotes_the_token_is_an_echo(user):
     class Quoting(Server):
         def intercept(self, request):

@@ -117,14 +117,20 @@ static char *explain(const struct flight *flight, const struct web_response *res
                                           : "");
 }
 
+/* Some servers give 404 for a method that they don't know, too. */
+static bool has_lost_session(const struct flight *flight, const struct web_response *response)
+{
+    return response->status == 404 && (flight->in_session || flight->channel->link->endpoint) &&
+           flight->resumptions == 0 && !slice_contains(buf_slice(&response->body), "-32601");
+}
+
 static enum mishap_kind kind_of(const struct flight *flight, const struct web_response *response)
 {
     if (response->fault == WEB_SPENT)
         return MISHAP_FINAL;
     if (response->fault == WEB_UNREACHED || response->fault == WEB_FORBIDDEN)
         return MISHAP_UNREACHED;
-    if (response->status == 404 && (flight->in_session || flight->channel->link->endpoint) &&
-        flight->resumptions == 0)
+    if (has_lost_session(flight, response))
         return MISHAP_SESSION_LOST;
     return response->fault == WEB_BROKEN || is_stream(response) ? MISHAP_BROKEN : MISHAP_REFUSED;
 }
@@ -178,8 +184,8 @@ static bool holds_messages(const struct flight *flight, const struct web_respons
 {
     struct slice body = slice_trim(buf_slice(&response->body));
 
-    return !response->fault && !is_denial(response) &&
-           kind_of(flight, response) != MISHAP_SESSION_LOST && !is_web_page(response) &&
+    return !response->fault && !is_denial(response) && !has_lost_session(flight, response) &&
+           !is_web_page(response) &&
            (slice_starts(body, "{") || slice_starts(body, "[") ||
             (body.len > 0 && web_has_type(response, "application/json")));
 }
@@ -189,7 +195,7 @@ static void land(struct flight *flight, const struct web_response *response)
     const struct link *link = flight->channel->link;
     struct slice unread = buf_slice(&response->body);
 
-    if (holds_messages(flight, response) && flight->role != FLIGHT_NOTICE) {
+    if (flight->role == FLIGHT_REQUEST && holds_messages(flight, response)) {
         take_text(flight->channel, unread);
         unread = slice_str("");
     }
@@ -220,10 +226,10 @@ static void on_progress(void *context)
     struct web_response *response = web_response_of(flight->call);
 
     note_headers(flight, response);
-    bool readable = !is_stream(response) || take_events(flight, response);
+    bool readable = is_stream(response) ? take_events(flight, response)
+                                        : response->body.len <= message_limit(flight);
     if (!readable || (response->fault == WEB_OVERSIZED && response->status)) {
-        if (flight->role != FLIGHT_NOTICE)
-            take_oversized(channel);
+        take_oversized(channel);
         channel->ended |= flight->role == FLIGHT_LISTEN && channel->link->sse;
         flight_free(flight);
     } else if (channel->ended) {

@@ -11,6 +11,7 @@
 
 /* Once every port has been tried, another may open within this part of --start-timeout. */
 #define WAITS_IN_START_TIMEOUT 12
+#define PORTS_IN_START_TIMEOUT 3
 
 struct opening {
     struct greeting greeting;
@@ -30,6 +31,16 @@ static int64_t within(const struct opening *opening, int64_t ms)
 {
     int64_t until = clock_ms() + ms;
     return until < opening->deadline ? until : opening->deadline;
+}
+
+/* A port that never answers must leave time for a launched server's others. */
+static int64_t answer_deadline(const struct opening *opening)
+{
+    const struct client *client = opening->greeting.client;
+
+    return client->link->launched && !client->link->path
+               ? within(opening, client->plan->limits->start_ms / PORTS_IN_START_TIMEOUT)
+               : opening->deadline;
 }
 
 static void connect_as(struct opening *opening, bool sse)
@@ -78,7 +89,7 @@ static bool try_streamable(struct opening *opening, enum era era)
             !client_connected(greeting->client))
             return give_up(opening);
     }
-    greeting->deadline = opening->deadline;
+    greeting->deadline = answer_deadline(opening);
     return greeting_initialize(greeting) || give_up(opening);
 }
 
