@@ -46,7 +46,7 @@ void web_call_fail(struct web_call *call, enum web_fault fault, const char *fmt,
 
 /* The hop's headers are whole. False if its body isn't wanted. */
 bool web_call_take_status(struct web_call *call);
-void web_call_on_done(void *call, CURLcode result);
+void web_call_on_done(void *context, CURLcode result);
 
 bool hop_start(struct web_call *call);
 void hop_explain(struct web_call *call, CURLcode result);

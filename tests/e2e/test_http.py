@@ -1,5 +1,4 @@
 """The HTTP transports, against mock servers on loopback."""
-import base64
 import json
 import queue
 import time
@@ -39,7 +38,7 @@ def test_definitions_and_results_are_judged(user, style):
 
 def test_a_baseline_catches_a_changed_description(each_user):
     with Server() as server:
-        assert not audit_url(each_user, server.url, "--baseline", "b.json").findings("surface/changed")
+        assert audit_url(each_user, server.url, "--baseline", "b.json").verdict == "pass"
         server.tools[0]["description"] = "Does another job."
         audit = audit_url(each_user, server.url, "--baseline", "b.json")
     assert audit.severities("surface/changed") == ["critical"]
@@ -48,7 +47,8 @@ def test_a_baseline_catches_a_changed_description(each_user):
 def test_the_session_and_revision_are_repeated_and_the_session_is_ended(user):
     with Server(sessions=True) as server:
         audit_url(user, server.url)
-    notice, listing = server.requests("notifications/initialized")[0], server.requests("tools/list")[0]
+    notice = server.requests("notifications/initialized")[0]
+    listing = server.requests("tools/list")[0]
     session = notice.headers["Mcp-Session-Id"]
     assert server.seen.index(notice) < server.seen.index(listing)
     assert listing.headers["Mcp-Session-Id"] == session
@@ -133,7 +133,7 @@ def test_modern_rounds_and_tasks_carry_their_headers(user):
     first, second = server.requests("tools/call")
     assert second.message["params"]["inputResponses"] == {"k": {"roots": []}}
     assert first.headers["Mcp-Method"] == "tools/call" and first.headers["Mcp-Name"] == "get_note"
-    assert first.headers["Mcp-Param-Zone"] == f"=?base64?{base64.b64encode('süd'.encode()).decode()}?="
+    assert first.headers["Mcp-Param-Zone"] == "=?base64?c8O8ZA==?="
     assert server.requests("tasks/get")[0].headers["Mcp-Name"] == "t1"
     assert "result/injection" in audit.alarms()
     assert "x-mcp-header is no header's name" in audit.not_checked()

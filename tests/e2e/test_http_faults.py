@@ -16,7 +16,9 @@ def failed_audit(user, url, *options):
 
 
 def answering(respond):
-    return type("Faulty", (Server,), {"intercept": lambda self, request: respond(request) or True})()
+    server = Server()
+    server.intercept = lambda request: respond(request) or True
+    return server
 
 
 def test_a_refused_connection(user):
@@ -28,8 +30,8 @@ def test_a_refused_connection(user):
 
 def test_a_certificate_must_be_trusted_and_for_the_host(user):
     pem, key = user.project / "cert.pem", user.project / "key.pem"
-    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-                    "-nodes", "-subj", "/CN=notes.example", "-addext", "subjectAltName=IP:127.0.0.1",
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes",
+                    "-subj", "/CN=notes.example", "-addext", "subjectAltName=IP:127.0.0.1",
                     "-out", pem, "-keyout", key], check=True, capture_output=True)
     with Server(tls=(pem, key)) as server:
         assert "certificate failed verification: self-signed" in failed_audit(user, server.url)

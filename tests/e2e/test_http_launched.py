@@ -9,7 +9,11 @@ from harness import NOBODY, REPO
 from remote import TOKEN, reasons
 
 HONEST = """
-import mcphttp
+import mcphttp, threading
+
+def in_background(server):
+    threading.Thread(target=server.serve_forever, args=[3600], daemon=True).start()
+    return server
 
 @tool(annotations={"readOnlyHint": True})
 def get_note(arguments):
@@ -41,8 +45,8 @@ def test_a_listener_is_found_and_our_own_connections_are_not_its_traffic(user):
 @pytest.mark.parametrize("source", [
     'mcphttp.serve(int(os.environ["PORT"]), style="modern", path="/")',
     'mcphttp.serve(3000, "0.0.0.0", style="sse", path="/sse")',
-    'print("at http://localhost:3000/notes/rpc.", flush=True)\nmcphttp.serve(3000, path="/notes/rpc")',
-    'with mcphttp.Server(path="/metrics"): mcphttp.serve(3000)',
+    'print("at http://localhost:3000/v2/rpc.", flush=True)\nmcphttp.serve(3000, path="/v2/rpc")',
+    'in_background(mcphttp.Server(path="/metrics"))\nmcphttp.serve(3000)',
 ], ids=["port-variable", "sse", "printed-path", "second-port"])
 def test_the_endpoint_is_found(user, source):
     transport = "sse" if "sse" in source else "http"
@@ -76,8 +80,8 @@ def test_a_protected_listener_needs_credentials(make_user):
     source = f"mcphttp.serve(3000, token={TOKEN!r})"
     audit = audit_listener(user, source, "--transport", "http")
     assert audit.verdict == "incomplete" and "--header-env" in reasons(audit)
-    audit = audit_listener(user, source, "--transport", "http", "--header-env", "Authorization=AUTH",
-                           env={"AUTH": f"Bearer {TOKEN}"})
+    audit = audit_listener(user, source, "--transport", "http",
+                           "--header-env", "Authorization=AUTH", env={"AUTH": f"Bearer {TOKEN}"})
     assert audit.coverage() == {"get_note": "succeeded"}
 
 
@@ -88,9 +92,7 @@ def test_a_listener_without_mcp_is_incomplete(user):
 
 def test_a_stdio_server_with_a_port_gets_no_http(user):
     audit = audit_listener(user, """
-        import threading
-        dashboard = mcphttp.Server()
-        threading.Thread(target=dashboard.serve_forever, daemon=True).start()
+        dashboard = in_background(mcphttp.Server())
         time.sleep(0.3)
 
         @tool()

@@ -122,7 +122,8 @@ def test_retry_after_is_waited_out(user):
 def test_a_server_that_stays_busy_is_left_alone(user, after, requests):
     class Busy(Server):
         def intercept(self, request):
-            return request.rpc == "tools/list" and request.reply(429, headers={"Retry-After": after})
+            if request.rpc == "tools/list":
+                return request.reply(429, headers={"Retry-After": after})
 
     with Busy() as server:
         audit = audit_url(user, server.url, timeout=10)
@@ -133,7 +134,8 @@ def test_a_server_that_stays_busy_is_left_alone(user, after, requests):
 def test_the_budget_ends_an_endless_list(user):
     class Endless(Server):
         def rpc_tools_list(self, params, request):
-            return {"tools": [definition(f"get_{len(self.seen)}")], "nextCursor": str(len(self.seen))}
+            page = str(len(self.seen))
+            return {"tools": [definition(f"get_{page}")], "nextCursor": page}
 
     with Endless() as server:
         audit = audit_url(user, server.url, "--max-requests", "12")
