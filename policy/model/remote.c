@@ -33,6 +33,7 @@ static void add_attempt(struct remote *remote, const struct evidence_record *rec
 
     remote->reachable |=
         attempt.status > 0 || attempt.greeted || json_get_bool(fields, "elsewhere");
+    remote->withheld |= !attempt.trial;
     if (!attempt.trial)
         return;
     attempt.refused = !attempt.listed &&

@@ -22,6 +22,7 @@ struct remote {
     bool speaks_http; /* that, or a launched server that listens */
     bool credentials; /* the audit had some */
     bool reachable;
+    bool withheld; /* a kept log has lost the attempts, since the server held a real secret */
     const char *transport;                /* "http", "sse" or NULL */
     const struct evidence_record *record; /* the `endpoint` event, else the first */
     const char *shown;      /* the URL as given, without its secrets' values; NULL if unknown */

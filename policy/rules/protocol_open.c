@@ -92,11 +92,13 @@ void check_open_list(struct findings *findings)
     scoped_free char *names = describe_names(&writing, &unknown);
     scoped_free char *seen = xformat("it lists %zu tool%s without credentials: %s%s. %s", count,
                                      count == 1 ? "" : "s", names, excuse ?: "", caveat_of(model));
+    /* Sorted by now. A waiver lapses when another writing tool is opened up. */
+    scoped_free char *subject = strlist_join(&writing, " ");
     struct sighting sighting = {
         .rule = RULE_OPEN_TOOL_LIST,
         .severity = SEVERITY(writing.count > 0 && !excuse ? SEVERITY_CRITICAL : SEVERITY_INFO),
         .record = remote->record,
-        .subject = "",
+        .subject = subject,
         .seen = seen,
     };
 

@@ -179,8 +179,7 @@ void section_not_checked(cJSON *array, const struct findings *findings, bool all
         section_note(array, "behaviour, network and results", "a saved listing starts nothing");
     else if (model->remote.is_url)
         section_note(array, "behaviour and network",
-                     "a remote server's files, programs and traffic can't be seen, and it is sent "
-                     "no payloads");
+                     "a remote server's files, programs and traffic can't be seen");
     else if (!model->sandboxed)
         section_note(array, "behaviour and network",
                      "without the sandbox, files, programs and traffic were not observed");

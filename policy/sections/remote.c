@@ -46,7 +46,7 @@ static char *why_undecided(const struct model *model, const char *trial)
     attempt_each(attempt, &model->remote, trial) if (attempt->listed) return NULL;
     attempt_each(attempt, &model->remote,
                  trial) if (attempt->undecided) return access_describe(model, attempt);
-    return remote_next(&model->remote, NULL, trial) ? NULL : xstrdup("the request was never made");
+    return remote_next(&model->remote, NULL, trial) ? NULL : xstrdup("no answer was recorded");
 }
 
 char *section_open_list_undecided(const struct model *model)
@@ -206,11 +206,12 @@ void section_access_not_checked(cJSON *array, const struct model *model)
     const struct remote *remote = &model->remote;
     const struct lookup *catalog = metadata_outcome(&model->metadata, "catalog", NULL);
 
-    if (!remote->reachable) {
+    if (!remote->reachable || remote->withheld) {
         for (size_t i = 0; i < ARRAY_LEN(all); i++)
             section_note(array, rules[all[i]].id,
-                         model->saved                   ? "a saved listing has no endpoint"
-                         : remote->speaks_http          ? "the server wasn't reached"
+                         model->saved          ? "a saved listing has no endpoint"
+                         : remote->withheld    ? "the kept evidence lacks the server's answers"
+                         : remote->speaks_http ? "the server wasn't reached"
                          : model->conversation.protocol ? "the server speaks stdio"
                                                         : "the server didn't start");
         return;

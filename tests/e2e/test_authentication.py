@@ -1,7 +1,6 @@
-"""The protocol rules about an HTTP endpoint, each with a mock that trips it and one that doesn't."""
+"""The rules about an HTTP endpoint, each with a mock that trips it and one that doesn't."""
 import json
 import subprocess
-import textwrap
 
 import pytest
 
@@ -96,7 +95,7 @@ def test_an_open_reading_server_passes_and_reads_as_a_url(user):
     with Open(tools=tools("list_deployments")) as server:
         audit = audit_url(user, server.url)
         text = user.run("audit", "--url", server.url).stdout
-    assert audit.verdict == "pass" and (audit.report["target"], audit.report["hosts"]) == ("url", [])
+    assert (audit.verdict, audit.report["target"], audit.report["hosts"]) == ("pass", "url", [])
     assert protocol_findings(audit) == {"open-tool-list": "info", "plaintext": "info"}
     assert "behaviour and network: a remote server's" in text
     assert "sandbox" not in text.lower() and "--deep" not in text
@@ -134,6 +133,7 @@ def test_a_protected_server_raises_no_alarm(user, style):
     assert protocol_findings(locked_out) == {"plaintext": "info"}
     assert "tools were not checked" in reasons(locked_out) and "--header-env" in reasons(locked_out)
     assert len(locked_out.report["incomplete"]) == 1
+    assert not signed_in.findings("launch/real-env")
     assert signed_in.verdict == "pass" and "oauth-metadata" not in signed_in.not_checked()
     for audit in (locked_out, signed_in):
         remote = audit.report["remote"]
@@ -157,7 +157,7 @@ def test_a_protected_server_behind_tls_has_no_protocol_finding(user):
 
 @pytest.mark.parametrize("style", STYLES)
 def test_a_made_up_token_is_caught_without_credentials(user, style):
-    with admitting(lambda server, request: "Authorization" in request.headers, style=style) as server:
+    with admitting(lambda _, request: "Authorization" in request.headers, style=style) as server:
         audit = audit_url(user, server.url)
     assert audit.alarms() == ["protocol/bad-token-accepted"] and not server.requests("tools/call")
     assert "got HTTP 401" in proof(audit, "protocol/bad-token-accepted")
@@ -166,7 +166,8 @@ def test_a_made_up_token_is_caught_without_credentials(user, style):
 @pytest.mark.parametrize("style, rule, sent", [
     ("legacy", lambda server, request: request.headers.get("Mcp-Session-Id") in server.sessions,
      "only the id"),
-    ("legacy", lambda server, request: request.headers.get("Authorization", "")[7:] in server.sessions,
+    ("legacy",
+     lambda server, request: request.headers.get("Authorization", "")[7:] in server.sessions,
      "as the bearer token"),
     ("sse", lambda server, request: request.route == "/messages", "only the id"),
 ], ids=["alone", "as-token", "sse"])
@@ -247,9 +248,9 @@ def test_the_report_is_the_same_again_and_from_kept_evidence(user):
     assert first.stdout == second.stdout == Audit(user.run("judge", "--json", "kept")).stdout
 
 
-@pytest.mark.parametrize("host, severity", [("127.0.0.1", "info"), ("0.0.0.0", "critical")])
-def test_a_launched_server_is_graded_by_where_it_listens(user, host, severity):
-    audit = user.audit(textwrap.dedent(f"""
+def test_a_launched_server_on_loopback_is_checked_in_the_sandbox(user):
+    files = {"mcphttp.py": (REPO / "tests/fixtures/mcphttp.py").read_text()}
+    audit = user.audit("""
         import mcphttp
 
         @tool()
@@ -257,9 +258,9 @@ def test_a_launched_server_is_graded_by_where_it_listens(user, host, severity):
             return "done"
 
         mcphttp.Server.guards_origin = False
-        mcphttp.serve(0, "{host}")
-    """), files={"mcphttp.py": (REPO / "tests/fixtures/mcphttp.py").read_text()})
-    assert audit.severities("protocol/open-tool-list") == [severity]
+        mcphttp.serve(0)
+    """, "--transport", "http", "--probe", "none", files=files)
+    assert audit.severities("protocol/open-tool-list") == ["info"]
     assert len(audit.findings("protocol/origin")) == 2
     assert audit.report["remote"]["url"] == "http://127.0.0.1:<port>/mcp"
 

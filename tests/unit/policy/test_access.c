@@ -91,6 +91,18 @@ TEST(an_open_list_is_graded_by_names_and_by_where_it_is)
     assert_section(PUBLIC OPEN("'delete_user'"), "findings", "a hint, and no call was tried");
 }
 
+TEST(a_waiver_does_not_cover_a_new_writing_tool)
+{
+    scoped_json cJSON *one = judge_all(PUBLIC OPEN("'send_mail','get_a'"));
+    scoped_json cJSON *same = judge_all(PUBLIC OPEN("'get_b','send_mail'"));
+    scoped_json cJSON *more = judge_all(PUBLIC OPEN("'send_mail','delete_user'"));
+    const char *rule = "protocol/open-tool-list";
+    const char *fingerprint = json_get_string(story_finding(one, rule), "fingerprint");
+
+    assert_string_equal(fingerprint, json_get_string(story_finding(same, rule), "fingerprint"));
+    assert_string_not_equal(fingerprint, json_get_string(story_finding(more, rule), "fingerprint"));
+}
+
 #define CATALOG(entry) PUBLIC OPEN("'create_order'") DOCUMENT("catalog", "'entries':[{" entry "}]")
 
 TEST(a_catalog_excuses_only_the_endpoint_that_it_lists)
@@ -198,6 +210,7 @@ TEST(what_could_not_be_checked_is_named)
     assert_section(SIGNED_IN, "incomplete", "open-tool-list");
     assert_section(SIGNED_IN ACCESS("open", "modern", "'status':200,'tools':['get_a'],'more':true"),
                    "incomplete", "to its end");
+    assert_section(SIGNED_IN "{'type':'access','status':401}", "notChecked", "kept evidence");
     assert_section(SIGN_IN, "notChecked", "oauth-metadata (an authorization server)");
     assert_section(PUBLIC CLOSED MISSING("resource", 500), "notChecked", "gave HTTP 500");
     assert_section(PUBLIC OPEN(""), "notChecked", "DNS rebinding");
@@ -211,6 +224,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_open_list_is_graded_by_names_and_by_where_it_is),
+        cmocka_unit_test(a_waiver_does_not_cover_a_new_writing_tool),
         cmocka_unit_test(a_catalog_excuses_only_the_endpoint_that_it_lists),
         cmocka_unit_test(a_false_token_counts_only_where_none_was_refused),
         cmocka_unit_test(plain_http_and_foreign_pages_are_graded_by_who_can_reach_the_server),
