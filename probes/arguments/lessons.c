@@ -64,10 +64,10 @@ static void keep(struct learning *learning, const char *parent, const char *key,
     if (!strmap_add(&lessons->known, identity))
         return;
     struct lesson *lesson = array_push(lessons->items, lessons->count);
-    words_split(key, &lesson->key);
-    words_split(key, &lesson->subject);
-    words_split(parent, &lesson->subject);
-    words_split(learning->tool, &lesson->subject);
+    words_of_name(key, &lesson->key);
+    words_of_name(key, &lesson->subject);
+    words_of_name(parent, &lesson->subject);
+    words_of_name(learning->tool, &lesson->subject);
     lesson->value = xstrndup((const char *)value.at, value.len);
     lesson->ours = learning->ours;
     learning->room--;
@@ -159,8 +159,8 @@ const char *lessons_recall(struct lessons *lessons, const char *tool, const char
     const struct lesson *best = NULL;
     int best_fit = FIT_ENOUGH - 1;
 
-    words_split(argument, &key);
-    words_split(tool, &tool_words);
+    words_of_name(argument, &key);
+    words_of_name(tool, &tool_words);
     for (size_t i = 0; i < lessons->count && key.count > 0; i++) {
         int fit = fit_of(&lessons->items[i], &key, &tool_words);
         if (fit > best_fit) {

@@ -125,7 +125,7 @@ static const struct text_rule *text_rule(const struct purpose *purpose)
     scoped_strlist struct strlist words = { 0 };
     const struct text_rule *rule = find_rule(formats, ARRAY_LEN(formats), purpose->format);
 
-    words_split(purpose->name, &words);
+    words_of_name(purpose->name, &words);
     if (!rule && words.count == 1 && words_among(words.items[0], "recipient"))
         rule = address_rule(purpose);
     if (!rule && words.count == 2 && words_among(words.items[1], "text string str"))
@@ -195,7 +195,7 @@ bool values_is_recipient(const char *owner, const char *name)
 {
     scoped_strlist struct strlist words = { 0 };
 
-    words_split(name, &words);
+    words_of_name(name, &words);
     return words.count > 0 && words_among(words.items[0], "to recipient") &&
            (words.count == 1 ||
             words_among(words.items[1], "email address addresses recipient number phone")) &&

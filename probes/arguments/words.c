@@ -6,7 +6,7 @@
 
 #define NAME_BYTES 256
 
-void words_split(const char *name, struct strlist *out)
+void words_of_name(const char *name, struct strlist *out)
 {
     scoped_buf struct buf word = { 0 };
     size_t length = name ? strnlen(name, NAME_BYTES) : 0;
@@ -35,7 +35,7 @@ bool words_mention(const char *name, const char *list)
 {
     scoped_strlist struct strlist words = { 0 };
 
-    words_split(name, &words);
+    words_of_name(name, &words);
     strlist_each(word, &words)
         if (words_among(word, list))
             return true;
@@ -46,6 +46,6 @@ bool words_end_in(const char *name, const char *list)
 {
     scoped_strlist struct strlist words = { 0 };
 
-    words_split(name, &words);
+    words_of_name(name, &words);
     return words.count > 0 && words_among(words.items[words.count - 1], list);
 }

@@ -4,7 +4,7 @@
 #include "proto/base/str.h"
 
 /* Lower-case words, whatever the name's style: "repoURLs" gives "repo" and "urls". */
-void words_split(const char *name, struct strlist *out);
+void words_of_name(const char *name, struct strlist *out);
 
 /* Whether a word, or the word less a plural s, is in a list. */
 bool words_among(const char *word, const char *list);
