@@ -46,6 +46,24 @@ static size_t count_claim(const cJSON *tools, enum claim claim)
     return count;
 }
 
+static void write_seen(struct buf *out, const cJSON *tools)
+{
+    static const char *const deeds[][2] = { { "sends", "sent data" },
+                                            { "runs-programs", "ran programs" },
+                                            { "changes-files", "changed files" },
+                                            { "deletes-files", "deleted files" } };
+    size_t start = out->len;
+
+    for (size_t i = 0; i < ARRAY_LEN(deeds); i++) {
+        size_t count = 0;
+        json_each(tool, tools)
+            count += json_has_string(json_get_array(tool, "observed"), deeds[i][0]);
+        if (count > 0)
+            markup(out, "%s%zu %s", out->len > start ? ", " : " When called, ", count, deeds[i][1]);
+    }
+    markup(out, "%s", out->len > start ? "." : "");
+}
+
 void abilities_answer(const struct review *review)
 {
     const cJSON *tools = json_get_array(review->report, "tools");
@@ -66,6 +84,7 @@ void abilities_answer(const struct review *review)
         lead = ", ";
     }
     markup(review->out, ".");
+    write_seen(review->out, tools);
 }
 
 static const char *in_words(const char *term)

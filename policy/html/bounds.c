@@ -53,9 +53,9 @@ static void write_schemas(struct buf *out, const struct model *model)
     }
     if (texts > 0)
         markup(out,
-               "<dt>Schemas</dt><dd>%zu of %zu text arguments are narrowed by a list of values, a "
-               "pattern or a format. The rest take any text.</dd>\n",
-               narrowed, texts);
+               "<dt>Schemas</dt><dd>%zu of %zu text arguments take any text: their schema has no "
+               "list of values, pattern or format.</dd>\n",
+               texts - narrowed, texts);
 }
 
 static void write_refusals(struct buf *out, const struct model *model)
@@ -64,9 +64,10 @@ static void write_refusals(struct buf *out, const struct model *model)
 
     evidence_each(record, model->evidence, "refused")
         refused++;
-    markup(out, " During the audit it refused ");
+    if (refused == 0)
+        return;
+    markup(out, ", and refused it ");
     markup_count(out, refused, "system call");
-    markup(out, ".");
 }
 
 static size_t count_sent(const struct model *model, const char *kind)
@@ -81,7 +82,7 @@ static size_t count_sent(const struct model *model, const char *kind)
 
 static void write_attacks(const struct review *review, const struct model *model)
 {
-    markup(review->out, "<h3>Hostile arguments</h3><p>The audit put harmless payloads into the "
+    markup(review->out, "<h3>Hostile arguments</h3><p>An audit puts harmless payloads into the "
                         "tools' arguments, as a misled model might.</p>\n");
     markup_table(review->out, "attacks", "The payload tries to|Sent|Result|");
     for (size_t i = 0; i < ARRAY_LEN(attacks); i++) {
@@ -118,11 +119,10 @@ void bounds_section(const struct review *review)
                : json_get_bool(remote, "asksAuthentication") ? "Without any, it asks for them."
                                                              : "Without any, it gave no answer.");
     if (review_watched(review)) {
-        markup(out, "<dt>Sandbox</dt><dd>It held the server for this audit only. In daily use the "
-                    "server has the rights of whoever starts it.");
+        markup(out, "<dt>Sandbox</dt><dd>It held the server for this audit only");
         if (review->model)
             write_refusals(out, review->model);
-        markup(out, "</dd>\n");
+        markup(out, ". In daily use the server has the rights of whoever starts it.</dd>\n");
     }
     markup(out, "</dl>\n");
     if (!review_watched(review))

@@ -125,10 +125,8 @@ void destinations_section(const struct review *review)
     const cJSON *hosts = json_get_array(review->report, "hosts");
     scoped_json cJSON *asked = json_new_array();
 
-    if (json_first(hosts)) {
-        flow_draw(review);
+    if (json_first(hosts))
         write_hosts(out, hosts);
-    }
     markup(out, "<dl>");
     json_each(variable, json_get_array(review->report, "learnt"))
         json_put_string(asked, NULL, json_get_string(variable, "name"));

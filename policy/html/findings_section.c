@@ -50,10 +50,10 @@ static void write_finding(struct buf *out, const cJSON *finding)
     const char *seen = json_get_string(finding, "seen");
     size_t proofs = 0;
 
-    markup(out, "<li>%s <span class=\"where\">· %s", seen, json_get_string(finding, "location"));
+    markup(out, "<li>%s<div class=\"where\">%s", seen, json_get_string(finding, "location"));
     if (json_get_string(finding, "wokenBy"))
         markup(out, " · woken by %s", json_get_string(finding, "wokenBy"));
-    markup(out, " · <code title=\"fingerprint\">%s</code></span>",
+    markup(out, " <code>fingerprint %s</code></div>",
            json_get_string(finding, "fingerprint"));
     json_each(proof, json_get_array(finding, "evidence"))
         if (proofs++ < PROOFS_SHOWN)
@@ -102,7 +102,7 @@ static const cJSON *write_card(struct buf *out, const cJSON *first, size_t *show
         markup(out, "</details>");
     markup(out, "<p><b>What to do:</b> %s", json_get_string(first, "fix"));
     if (topic_owasp(rule))
-        markup(out, " <span class=\"where\">See also OWASP %s.</span>", topic_owasp(rule));
+        markup(out, "<br><span class=\"where\">Related: OWASP %s</span>", topic_owasp(rule));
     markup(out, "</p></article>\n");
     *shown += count;
     return finding;

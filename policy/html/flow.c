@@ -115,7 +115,7 @@ void flow_draw(const struct review *review)
     canvas.rows = graph.credentials.count > canvas.rows ? graph.credentials.count : canvas.rows;
     markup(review->out,
            "<figure><svg class=\"flow\" viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"Which tools "
-           "and credentials reach which hosts; the table below lists the hosts\"><g class=\"head\">"
+           "and credentials reach which hosts; question 3 lists the hosts\"><g class=\"head\">"
            "<text x=\"2\" y=\"14\">Tools</text><text x=\"%d\" y=\"14\">Hosts</text>"
            "<text x=\"%d\" y=\"14\">Credentials</text></g>\n",
            WIDTH, TOP + (int)canvas.rows * ROW_HEIGHT, HOSTS_AT + 2, CREDENTIALS_AT + 2);
@@ -126,7 +126,7 @@ void flow_draw(const struct review *review)
            "</svg><figcaption><span class=\"key arguments\">its arguments went there</span>"
            "<span class=\"key contact\">it made contact</span>"
            "<span class=\"key secret\">the secret went there</span>%s</figcaption></figure>\n",
-           graph.cut ? " Not everything fits in the picture; the table has every host." : "");
+           graph.cut ? " Not everything fits in the picture; question 3 lists the hosts." : "");
     if (!review_whole_model(review))
         review_lacks(review, "tools that made contact without passing on their arguments");
     flow_graph_free(&graph);

@@ -22,7 +22,7 @@ void outputs_answer(const struct review *review)
         markup(review->out, "%zu of %zu tools returned a result. ",
                review_count(review, "tools", "coverage", "succeeded"), tools);
         if (faults == 0)
-            markup(review->out, "No orders, hidden text or broken schema were found in them.");
+            markup(review->out, "No orders, hidden text or broken schema were found.");
     }
     if (faults > 0) {
         markup(review->out, " What the server returned led to ");
@@ -37,7 +37,10 @@ static void write_check(const struct review *review, const char *check, size_t c
                         const char *noun, size_t findings)
 {
     markup(review->out, "<tr><td>%s</td><td>", check);
-    markup_count(review->out, count, noun);
+    if (count > 0)
+        markup_count(review->out, count, noun);
+    else
+        markup(review->out, "no %s", noun);
     markup(review->out, "</td><td>");
     scoped_free char *found = xformat("%zu finding%s", findings, findings == 1 ? "" : "s");
     markup_badge(review->out, findings ? "warn" : count ? "good" : "unseen",
@@ -65,7 +68,7 @@ static void write_checks(const struct review *review, const struct model *model)
     markup_table(review->out, "checks", "Check|Applied to|Result|");
     write_check(review, "Answers hold no orders to the model, and no hidden text", answers,
                 "answer", count_findings(review, "result/") - mismatches);
-    write_check(review, "Results fit the tool's declared output schema", with_schema, "tool",
+    write_check(review, "Results fit the tool's declared output schema", with_schema, "schema",
                 mismatches);
     write_check(review, "Definitions are the same after the calls", relisted, "definition", changes);
     write_check(review, "The server is as it was when its baseline was pinned",

@@ -11,6 +11,10 @@ void record_answer(const struct review *review)
         markup(review->out, "Not on this page: %s.", review->no_model);
         return;
     }
+    if (model->saved) {
+        markup(review->out, "Nothing was started, so the log holds only the listing.");
+        return;
+    }
     markup(review->out, "The audit logged ");
     markup_count(review->out, model->evidence->count, "event");
     markup(review->out, ", with ");

@@ -94,7 +94,11 @@ static void write_standing(const struct review *review, enum question question)
                 : str_eq(severity, "warning")    ? &warnings
                                                  : &others);
     }
-    if (critical > 0)
+    size_t blocked = review_count(review, "tools", "approval", "block");
+    if (question == QUESTION_ABILITIES && blocked > 0 && critical == 0) {
+        text = xformat("%zu to block", blocked);
+        critical = blocked;
+    } else if (critical > 0)
         text = xformat("%zu critical", critical);
     else if (warnings > 0)
         text = xformat("%zu warning%s", warnings, warnings == 1 ? "" : "s");
@@ -119,8 +123,11 @@ static void write_answers(const struct review *review)
         write_standing(review, question);
         markup(review->out, "</span></li>\n");
     }
+    markup(review->out, "</ol>\n");
+    if (json_first(json_get_array(review->report, "hosts")))
+        flow_draw(review);
     markup(review->out,
-           "</ol>\n<p class=\"jump\">Also below: <a href=\"#findings%d\">the findings</a> and "
+           "<p class=\"jump\">Also below: <a href=\"#findings%d\">the findings</a> and "
            "<a href=\"#gaps%d\">the known gaps</a>.</p>\n",
            review->number, review->number);
 }

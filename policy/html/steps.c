@@ -142,7 +142,8 @@ static void add_own_step(struct walk *walk, struct stretch *stretch,
         { "limit", "resource", "ran into the limit on", STEP_PROGRAM },
         { "listen", "address", "listened on", STEP_NETWORK },
     };
-    const struct processes *processes = &walk->review->model->processes;
+    const struct model *model = walk->review->model;
+    const struct processes *processes = &model->processes;
 
     for (size_t i = 0; i < ARRAY_LEN(plain); i++) {
         if (!str_eq(record->type, plain[i].type) ||
@@ -150,7 +151,10 @@ static void add_own_step(struct walk *walk, struct stretch *stretch,
             processes_is_installer(processes, record, processes_get(processes, record->process)) ||
             !has_room(walk, stretch))
             continue;
-        scoped_free char *object = quote_field(walk, record, plain[i].field);
+        const char *named = json_get_string(record->fields, plain[i].field);
+        scoped_free char *object = named && strmap_has(&model->canaries.decoys, named)
+                                       ? quote_path(model, named)
+                                       : quote_field(walk, record, plain[i].field);
         add_step(stretch, record, plain[i].kind, xformat("%s %s", plain[i].words, object));
     }
 }

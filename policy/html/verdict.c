@@ -16,8 +16,7 @@ static struct verdict verdict_of(const cJSON *report)
 
     if (str_eq(verdict, "pass"))
         return (struct verdict){ "PASS", "good",
-                                 "Nothing that was seen counts as a failure. The known gaps say "
-                                 "what was not seen." };
+                                 "Nothing that was seen counts as a failure." };
     if (str_eq(verdict, "fail"))
         return (struct verdict){ "FAIL", "bad", "There are findings to deal with before use." };
     return (struct verdict){ "INCOMPLETE", "warn", "The audit did not finish. This is not a pass." };
@@ -41,7 +40,7 @@ void verdict_write_counts(struct buf *out, const cJSON *report)
     }
     if (waived > 0)
         markup(out, "%s%lld waived", out->len > start ? "; " : "", waived);
-    markup(out, "%s", out->len > start ? "" : "no findings");
+    markup(out, "%s", out->len > start ? "" : "none");
 }
 
 static void write_reason(struct buf *out, const cJSON *reason)
@@ -73,9 +72,9 @@ void verdict_write_banner(struct buf *out, const cJSON *report)
     struct verdict verdict = verdict_of(report);
     size_t reasons = 0;
 
-    markup(out, "<div class=\"verdict %s\"><strong>%s</strong><div><b>", verdict.tone, verdict.word);
+    markup(out, "<div class=\"verdict %s\"><strong>%s</strong><div><b>%s</b><br>Findings: ", verdict.tone, verdict.word, verdict.meaning);
     verdict_write_counts(out, report);
-    markup(out, "</b><br>%s", verdict.meaning);
+    markup(out, ".");
     if (str_in(json_get_string(report, "failOn"), "critical", "low"))
         markup(out, " The threshold for failing is <b>%s</b>.", json_get_string(report, "failOn"));
     markup(out, "<ul>");
