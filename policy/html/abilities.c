@@ -127,7 +127,10 @@ static void write_tool(const struct review *review, const cJSON *tool, const str
         scoped_free char *quoted = review_quote(review, slice_str(description), DESCRIPTION_SHOWN);
         for (char *at = quoted; (at = strchr(at, '\n'));)
             *at = ' ';
-        markup(out, "<div class=\"where\">%s</div>", quoted);
+        char *stop = strstr(quoted, ". ");
+        if (stop)
+            stop[1] = '\0';
+        markup(out, "<div class=\"where\">%s%s</div>", quoted, stop ? " …" : "");
     }
     markup(out, "</td><td>%s</td><td>", in_words(json_get_string(tool, "coverage")));
     write_deeds(review, tool);

@@ -89,16 +89,17 @@ static const cJSON *write_card(struct buf *out, const cJSON *first, size_t *show
                        : str_eq(severity, "critical") ? "bad"
                        : str_eq(severity, "warning")  ? "warn"
                                                       : "plain";
+    size_t in_sight = str_eq(tone, "plain") ? 1 : FINDINGS_IN_SIGHT;
     markup(out, "<article class=\"finding %s\"><h3>", tone);
     markup_badge(out, tone, severity);
     markup(out, "%s <code>%s</code></h3><ul>\n", summary_of(rule), rule);
     for (size_t i = 0; i < count && finding; i++, finding = finding->next) {
-        if (i == FINDINGS_IN_SIGHT)
+        if (i == in_sight)
             markup(out, "</ul><details class=\"prints\"><summary>%zu more</summary><ul>", count - i);
         write_finding(out, finding);
     }
     markup(out, "</ul>");
-    if (count > FINDINGS_IN_SIGHT)
+    if (count > in_sight)
         markup(out, "</details>");
     markup(out, "<p><b>What to do:</b> %s", json_get_string(first, "fix"));
     if (topic_owasp(rule))

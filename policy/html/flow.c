@@ -98,10 +98,14 @@ static void draw_hosts(const struct canvas *canvas)
 
     for (size_t i = 0; i < canvas->graph->host_count; i++) {
         const struct flow_host *host = &canvas->graph->hosts[i];
-        scoped_free char *more =
-            host->count > 1 ? xformat("and %zu more that the audit named", host->count - 1) : NULL;
+        scoped_free char *below =
+            host->count > 1 ? xformat("and %zu more that the audit named", host->count - 1)
+                            : xformat("%s%s", standings[host->standing][1],
+                                      str_eq(host->purpose, "telemetry")      ? " · telemetry?"
+                                      : str_eq(host->purpose, "update-check") ? " · update check?"
+                                                                              : "");
         draw_box(canvas->out, HOSTS_AT, top_of(canvas, i, canvas->graph->host_count),
-                 standings[host->standing][0], host->name, more ?: standings[host->standing][1]);
+                 standings[host->standing][0], host->name, below);
     }
 }
 

@@ -3,6 +3,8 @@
 #include "policy/model/ids.h"
 #include "policy/quote.h"
 
+#define OUTSIDE_CALLS "(outside tool calls)"
+
 static enum host_standing standing_of(const cJSON *row)
 {
     return json_get_bool(row, "declared")   ? HOST_DECLARED
@@ -30,7 +32,7 @@ static struct flow_host *place_host(struct flow_graph *graph, const cJSON *row)
         return NULL;
     }
     graph->hosts[graph->host_count] =
-        (struct flow_host){ json_get_string(row, "host"), standing_of(row), folds };
+        (struct flow_host){ json_get_string(row, "host"), json_get_string(row, "purpose"), standing_of(row), folds };
     return &graph->hosts[graph->host_count++];
 }
 
@@ -50,6 +52,19 @@ static unsigned bit_of(const struct flow_graph *graph, const struct strmap *plac
     return place ? 1U << (place - graph->hosts) : 0;
 }
 
+static const char *caller_of(struct strmap *quoted, const struct model *model, int id)
+{
+    const struct call *call = conversation_call(&model->conversation, id);
+
+    if (!call || !call->tool)
+        return OUTSIDE_CALLS;
+    struct strmap_entry *name = strmap_entry(quoted, call->name);
+    if (!name->value)
+        name->value = quote_name(model, call->name);
+    return name->value;
+}
+
+/* The report has only the first of a host's arguments, and no bare contact. */
 static void link_contacts(struct strmap *tools, const struct flow_graph *graph,
                           const struct strmap *places, const struct model *model)
 {
@@ -57,15 +72,15 @@ static void link_contacts(struct strmap *tools, const struct flow_graph *graph,
 
     for (size_t i = 0; i < model->traffic.count; i++) {
         const struct contact *contact = &model->traffic.contacts[i];
-        const struct call *call = conversation_call(&model->conversation, contact->record->call);
-        struct strmap_entry *host = strmap_entry(&shown, contact->host);
-        struct strmap_entry *caller = call && call->tool ? strmap_entry(&callers, call->name) : NULL;
-        if (!host->value)
-            host->value = quote_host(model, contact->host);
-        if (caller && !caller->value)
-            caller->value = quote_name(model, call->name);
-        link_source(tools, caller ? caller->value : "(outside tool calls)",
-                    bit_of(graph, places, host->value), false);
+        struct strmap_entry *name = strmap_entry(&shown, contact->host);
+        if (!name->value)
+            name->value = quote_host(model, contact->host);
+        unsigned host = bit_of(graph, places, name->value);
+        link_source(tools, caller_of(&callers, model, contact->record->call), host, false);
+        for (size_t mark = 0; mark < contact->canaries.mark_count; mark++)
+            link_source(tools,
+                        caller_of(&callers, model, contact->canaries.marks[mark]->record->call),
+                        host, true);
     }
     strmap_free_values(&shown, free);
     strmap_free_values(&callers, free);
@@ -77,7 +92,7 @@ static void join_side(struct flow_graph *graph, struct flow_side *side, const ch
     for (size_t i = 0; i < side->count; i++) {
         struct flow_source *node = &side->sources[i];
         if (node->reaches == source->reaches && node->feeds == source->feeds &&
-            (name[0] == '(') == (node->name[0] == '(')) {
+            !str_in(OUTSIDE_CALLS, name, node->name)) {
             node->count++;
             return;
         }

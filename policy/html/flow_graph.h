@@ -13,8 +13,9 @@ enum host_standing {
 
 struct flow_host {
     const char *name; /* the first, where it stands for all the provoked ones */
+    const char *purpose;
     enum host_standing standing;
-    size_t count;
+    size_t count; /* of the provoked ones; else 0 */
 };
 
 /* Tools, or credentials, that reach the very same hosts. The sets have a bit for each host. */
