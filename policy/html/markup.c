@@ -13,8 +13,8 @@ static void add_text(struct buf *out, const char *text)
 
     utf8_add_escaped(&visible, shown);
     for (const char *at = buf_str(&visible); *at; at++) {
-        /* The page may be printed to a CI log, where "::" and "##" begin commands. */
-        if (strchr("<>&\"'#", *at) || (at[0] == ':' && at[1] == ':'))
+        /* The page may be printed to a CI log, where ":" and "#" make commands. */
+        if (strchr("<>&\"'#:", *at))
             buf_printf(out, "&#%d;", *at);
         else
             buf_add_char(out, *at);

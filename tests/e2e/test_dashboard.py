@@ -24,7 +24,7 @@ def until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.03)
+        time.sleep(0.08)
     return result
 
 
@@ -226,7 +226,8 @@ class Visitor:
     def audit(self, kind, target):
         self.find(f"[name=kind][value={kind}]").click()
         self.find("#target").clear()
-        self.find("#target").send_keys(target)
+        self.find("#target").click()
+        self.driver.execute_cdp_cmd("Input.insertText", {"text": target})
         self.find("#start").click()
 
     def verdict_of(self, id):
@@ -252,15 +253,20 @@ def test_a_browser_drives_it_and_opens_the_report(user, dashboard, visitor):
     visitor.find("#cancel").click()
     assert visitor.verdict_of(2) == "INCOMPLETE"
 
-    for box in visitor.all("#jobs input"):
+    user.write({"tools.json": json.dumps([{"name": "<b>new\u202e"}, {"name": "count_words"}])})
+    visitor.audit("listing", "tools.json")
+    assert visitor.verdict_of(3) == dashboard.ended("3")["verdict"].upper()
+
+    for box in visitor.all("#jobs input")[::2]:
         box.click()
     visitor.find("#compare").click()
     until(lambda: visitor.text("#compared-tools"))
     findings = len(dashboard.json("jobs/1/report.json")["findings"])
     assert f"{findings} gone" in visitor.text("#compared-findings h3")
     assert "3 gone" in visitor.text("#compared-hosts h3")
-    assert visitor.text("#compared-tools .new code") == "<b>slow</b>"
-    assert "The later audit is incomplete" in visitor.text(".caution")
+    assert visitor.text("#compared-tools .new code") == "<b>new\\u{202e}"
+    assert "approval: auto →" in visitor.text("#compared-tools .changed")
+    assert "The later audit watched no behaviour" in visitor.text(".caution")
     assert browser.errors(visitor.driver) == []
 
     saved = user.tmp / "report.html"
