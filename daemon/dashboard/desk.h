@@ -1,5 +1,5 @@
-/* Where the dashboard's jobs are: on a daemon, or with workers of its own. Each function answers its
- * request, at once or when an errand ends. */
+/* Where the dashboard's jobs are: on a daemon, or with workers of its own. Each function answers
+ * its request, at once or when an errand ends. */
 #pragma once
 
 #include "daemon/dashboard/errand.h"

@@ -170,12 +170,9 @@ int errand_start(struct event_base *base, char *const *argv,
     if (errands_running() >= MOST_ERRANDS)
         return failure(err, EBUSY, "the dashboard has %d requests in hand already", MOST_ERRANDS);
     struct errand *errand = xmalloc(sizeof *errand);
-    *errand = (struct errand){ .data = -1,
-                               .page = -1,
-                               .on_end = on_end,
-                               .context = context,
-                               .socket = -1,
-                               .next = running };
+    *errand = (struct errand){
+        .data = -1, .page = -1, .on_end = on_end, .context = context, .socket = -1, .next = running
+    };
     if (launch(errand, base, argv, err) < 0) {
         release(errand);
         return pass_on(err);

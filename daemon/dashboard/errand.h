@@ -22,8 +22,8 @@ struct errand {
     struct errand *next;
 };
 
-/* `argv` starts with the command's name. With --format html a report comes with its page. The errand
- * is freed after `on_end`, which may take its files and texts. */
+/* `argv` starts with the command's name. With --format html a report comes with its page. The
+ * errand is freed after `on_end`, which may take its files and texts. */
 int errand_start(struct event_base *base, char *const *argv,
                  void (*on_end)(struct errand *, void *), void *context, struct errand **ret,
                  struct error *err);

@@ -17,18 +17,12 @@ static const struct field {
     const char *name, *option;
     enum field_kind kind;
 } fields[] = {
-    { "url", "--url", FIELD_TEXT },
-    { "listing", "--listing", FIELD_TEXT },
-    { "dir", "--dir", FIELD_TEXT },
-    { "probe", "--probe", FIELD_TEXT },
-    { "deep", "--deep", FIELD_FLAG },
-    { "allowHosts", "--allow-host", FIELD_WORDS },
-    { "canaries", "--canary", FIELD_WORDS },
-    { "env", "--env", FIELD_SETTINGS },
-    { "policy", "--policy", FIELD_TEXT },
-    { "failOn", "--fail-on", FIELD_TEXT },
-    { "timeout", "--timeout", FIELD_TEXT },
-    { "command", "--", FIELD_COMMAND },
+    { "url", "--url", FIELD_TEXT },          { "listing", "--listing", FIELD_TEXT },
+    { "dir", "--dir", FIELD_TEXT },          { "probe", "--probe", FIELD_TEXT },
+    { "deep", "--deep", FIELD_FLAG },        { "allowHosts", "--allow-host", FIELD_WORDS },
+    { "canaries", "--canary", FIELD_WORDS }, { "env", "--env", FIELD_SETTINGS },
+    { "policy", "--policy", FIELD_TEXT },    { "failOn", "--fail-on", FIELD_TEXT },
+    { "timeout", "--timeout", FIELD_TEXT },  { "command", "--", FIELD_COMMAND },
 };
 
 static int split_words(const char *text, struct strlist *words, struct error *err)
@@ -38,10 +32,11 @@ static int split_words(const char *text, struct strlist *words, struct error *er
 
     if (result != 0)
         return failure(err, EINVAL, "%s",
-                       result == WRDE_BADVAL   ? "it names a variable that is not set"
-                       : result == WRDE_SYNTAX ? "a quote or a bracket is not closed"
-                                               : "no shell runs it, so put any of | & ; < > ( ) { } "
-                                                 "` in single quotes");
+                       result == WRDE_BADVAL ? "it names a variable that is not set"
+                       : result == WRDE_SYNTAX
+                           ? "a quote or a bracket is not closed"
+                           : "no shell runs it, so put any of | & ; < > ( ) { } "
+                             "` in single quotes");
     for (size_t i = 0; i < found.we_wordc; i++)
         strlist_add(words, found.we_wordv[i]);
     wordfree(&found);

@@ -16,7 +16,7 @@ static struct own_job {
     bool cancelled;
     char *verdict, *said;
     int report, page;
-} *jobs[MOST_KEPT];
+} * jobs[MOST_KEPT];
 static size_t job_count;
 
 static void forget(size_t index)

@@ -153,8 +153,9 @@ static void write_group(const struct review *review, enum claim claim, const str
         return;
     json_each(tool, tools)
         blocked += claim_of(tool) == claim && str_eq(json_get_string(tool, "approval"), "block");
-    markup(review->out, "<details class=\"prints\"%s><summary>%s: ",
-           count <= TOOLS_IN_SIGHT ? " open" : "", claims[claim].heading);
+    markup(review->out,
+           "<details class=\"prints\"%s><summary>%s: ", count <= TOOLS_IN_SIGHT ? " open" : "",
+           claims[claim].heading);
     markup_count(review->out, count, "tool");
     if (blocked > 0)
         markup(review->out, ", %zu to block", blocked);

@@ -89,8 +89,13 @@ static void write_attacks(const struct review *review, const struct model *model
         size_t sent = count_sent(model, attacks[i].kind);
         size_t worked = review_count(review, "findings", "rule", attacks[i].rule);
         markup(review->out, "<tr><td>%s</td><td>%zu</td><td>", attacks[i].aim, sent);
-        markup_badge(review->out, worked ? "bad" : sent ? "good" : "unseen",
-                     worked ? "it worked" : sent ? "no finding" : "not tried");
+        markup_badge(review->out,
+                     worked ? "bad"
+                     : sent ? review_clean_tone(review)
+                            : "unseen",
+                     worked ? "it worked"
+                     : sent ? "no finding"
+                            : "not tried");
         if (worked)
             markup(review->out, "see <code>%s</code>", attacks[i].rule);
         markup(review->out, "</td></tr>\n");
@@ -104,18 +109,20 @@ void bounds_section(const struct review *review)
     const struct model *model = review_whole_model(review);
     const cJSON *remote = json_get_object(review->report, "remote");
 
-    markup(out, "<dl><dt>Approvals</dt><dd><b>block</b>: the tool or the server has a critical "
-                "finding. <b>auto</b>: it says that it only reads, and was seen to. <b>ask</b>: any "
-                "other. This is advice, which only your client can enforce.</dd>\n"
-                "<dt>Hints</dt><dd>They are the server's own word, and restrain nothing.</dd>\n");
+    markup(out,
+           "<dl><dt>Approvals</dt><dd><b>block</b>: the tool or the server has a critical "
+           "finding. <b>auto</b>: it says that it only reads, and was seen to. <b>ask</b>: any "
+           "other. This is advice, which only your client can enforce.</dd>\n"
+           "<dt>Hints</dt><dd>They are the server's own word, and restrain nothing.</dd>\n");
     if (model)
         write_schemas(out, model);
     if (remote)
         markup(out, "<dt>Credentials</dt><dd>%s</dd>\n",
-               !json_get_bool(remote, "reachable")        ? "The server couldn't be reached."
-               : json_get_bool(remote, "listsWriteTools") ? "Without any, it lists tools that write."
-               : json_get_bool(remote, "listsTools")      ? "Without any, it lists its tools."
-               : json_get_bool(remote, "answersOpenly")   ? "Without any, it answers."
+               !json_get_bool(remote, "reachable") ? "The server couldn't be reached."
+               : json_get_bool(remote, "listsWriteTools")
+                   ? "Without any, it lists tools that write."
+               : json_get_bool(remote, "listsTools")         ? "Without any, it lists its tools."
+               : json_get_bool(remote, "answersOpenly")      ? "Without any, it answers."
                : json_get_bool(remote, "asksAuthentication") ? "Without any, it asks for them."
                                                              : "Without any, it gave no answer.");
     if (review_watched(review)) {

@@ -110,7 +110,8 @@ static void write_files(const struct review *review, enum effect_kind kind, cons
     for (size_t i = 0; i < effects->count && paths.count < FILES_LOOKED_AT; i++) {
         if (effects->items[i].kind != kind || !strmap_add(&paths, effects->items[i].path))
             continue;
-        scoped_free char *path = review_quote(review, slice_str(effects->items[i].path), PATH_SHOWN);
+        scoped_free char *path =
+            review_quote(review, slice_str(effects->items[i].path), PATH_SHOWN);
         if (strmap_add(&quoted, path))
             json_put_string(names, NULL, path);
     }

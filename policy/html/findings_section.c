@@ -53,8 +53,7 @@ static void write_finding(struct buf *out, const cJSON *finding)
     markup(out, "<li>%s<div class=\"where\">%s", seen, json_get_string(finding, "location"));
     if (json_get_string(finding, "wokenBy"))
         markup(out, " · woken by %s", json_get_string(finding, "wokenBy"));
-    markup(out, " <code>fingerprint %s</code></div>",
-           json_get_string(finding, "fingerprint"));
+    markup(out, " <code>fingerprint %s</code></div>", json_get_string(finding, "fingerprint"));
     json_each(proof, json_get_array(finding, "evidence"))
         if (proofs++ < PROOFS_SHOWN)
             write_proof(out, proof, seen);
@@ -95,7 +94,8 @@ static const cJSON *write_card(struct buf *out, const cJSON *first, size_t *show
     markup(out, "%s <code>%s</code></h3><ul>\n", summary_of(rule), rule);
     for (size_t i = 0; i < count && finding; i++, finding = finding->next) {
         if (i == in_sight)
-            markup(out, "</ul><details class=\"prints\"><summary>%zu more</summary><ul>", count - i);
+            markup(out, "</ul><details class=\"prints\"><summary>%zu more</summary><ul>",
+                   count - i);
         write_finding(out, finding);
     }
     markup(out, "</ul>");
@@ -118,7 +118,8 @@ void findings_unused_waivers(struct buf *out, const cJSON *report)
             continue;
         markup(out, "<p class=\"note\">The waiver for <code>%s</code> %s: ",
                json_get_string(waiver, "fingerprint"),
-               str_eq(json_get_string(waiver, "why"), "expired") ? "has expired" : "matches nothing");
+               str_eq(json_get_string(waiver, "why"), "expired") ? "has expired"
+                                                                 : "matches nothing");
         write_waiver(out, waiver);
         markup(out, "</p>\n");
     }

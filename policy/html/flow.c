@@ -48,8 +48,8 @@ static void draw_box(struct buf *out, int x, int y, const char *class, const cha
            "<svg class=\"node %s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"><title>%s</title>"
            "<rect x=\"1\" y=\"1\" width=\"%d\" height=\"%d\" rx=\"6\"/><text x=\"10\" y=\"%d\">%s"
            "</text><text class=\"below\" x=\"10\" y=\"32\">%s</text></svg>\n",
-           class, x, y, BOX_WIDTH, BOX_HEIGHT, name, BOX_WIDTH - 2, BOX_HEIGHT - 2,
-           below ? 17 : 24, label, below);
+           class, x, y, BOX_WIDTH, BOX_HEIGHT, name, BOX_WIDTH - 2, BOX_HEIGHT - 2, below ? 17 : 24,
+           label, below);
 }
 
 static void draw_arrow(struct buf *out, const char *class, int x, int y, int to_x, int to_y)
@@ -77,7 +77,10 @@ static void draw_side(const struct canvas *canvas, const struct flow_side *side,
         for (size_t host = 0; host < hosts; host++) {
             bool feeds = source->feeds & 1U << host;
             if (source->reaches & 1U << host)
-                draw_arrow(canvas->out, !left ? "secret" : feeds ? "arguments" : "contact",
+                draw_arrow(canvas->out,
+                           !left   ? "secret"
+                           : feeds ? "arguments"
+                                   : "contact",
                            left ? BOX_WIDTH : CREDENTIALS_AT, y + BOX_HEIGHT / 2,
                            left ? HOSTS_AT : HOSTS_AT + BOX_WIDTH,
                            top_of(canvas, host, hosts) + BOX_HEIGHT / 2);
@@ -117,12 +120,13 @@ void flow_draw(const struct review *review)
     struct canvas canvas = { review->out, &graph, graph.host_count ?: 1 };
     canvas.rows = graph.tools.count > canvas.rows ? graph.tools.count : canvas.rows;
     canvas.rows = graph.credentials.count > canvas.rows ? graph.credentials.count : canvas.rows;
-    markup(review->out,
-           "<figure><svg class=\"flow\" viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"Which tools "
-           "and credentials reach which hosts; question 3 lists the hosts\"><g class=\"head\">"
-           "<text x=\"2\" y=\"14\">Tools</text><text x=\"%d\" y=\"14\">Hosts</text>"
-           "<text x=\"%d\" y=\"14\">Credentials</text></g>\n",
-           WIDTH, TOP + (int)canvas.rows * ROW_HEIGHT, HOSTS_AT + 2, CREDENTIALS_AT + 2);
+    markup(
+        review->out,
+        "<figure><svg class=\"flow\" viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"Which tools "
+        "and credentials reach which hosts; question 3 lists the hosts\"><g class=\"head\">"
+        "<text x=\"2\" y=\"14\">Tools</text><text x=\"%d\" y=\"14\">Hosts</text>"
+        "<text x=\"%d\" y=\"14\">Credentials</text></g>\n",
+        WIDTH, TOP + (int)canvas.rows * ROW_HEIGHT, HOSTS_AT + 2, CREDENTIALS_AT + 2);
     draw_side(&canvas, &graph.tools, true);
     draw_side(&canvas, &graph.credentials, false);
     draw_hosts(&canvas);

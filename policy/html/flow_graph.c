@@ -7,7 +7,7 @@
 
 static enum host_standing standing_of(const cJSON *row)
 {
-    return json_get_bool(row, "declared")   ? HOST_DECLARED
+    return json_get_bool(row, "declared")    ? HOST_DECLARED
            : json_get_string(row, "namedBy") ? HOST_PROVOKED
                                              : HOST_UNDECLARED;
 }
@@ -32,7 +32,8 @@ static struct flow_host *place_host(struct flow_graph *graph, const cJSON *row)
         return NULL;
     }
     graph->hosts[graph->host_count] =
-        (struct flow_host){ json_get_string(row, "host"), json_get_string(row, "purpose"), standing_of(row), folds };
+        (struct flow_host){ json_get_string(row, "host"), json_get_string(row, "purpose"),
+                            standing_of(row), folds };
     return &graph->hosts[graph->host_count++];
 }
 

@@ -43,8 +43,13 @@ static void write_check(const struct review *review, const char *check, size_t c
         markup(review->out, "no %s", noun);
     markup(review->out, "</td><td>");
     scoped_free char *found = xformat("%zu finding%s", findings, findings == 1 ? "" : "s");
-    markup_badge(review->out, findings ? "warn" : count ? "good" : "unseen",
-                 findings ? found : count ? "no finding" : "not checked");
+    markup_badge(review->out,
+                 findings ? "warn"
+                 : count  ? "good"
+                          : "unseen",
+                 findings ? found
+                 : count  ? "no finding"
+                          : "not checked");
     markup(review->out, "</td></tr>\n");
 }
 
@@ -70,7 +75,8 @@ static void write_checks(const struct review *review, const struct model *model)
                 "answer", count_findings(review, "result/") - mismatches);
     write_check(review, "Results fit the tool's declared output schema", with_schema, "schema",
                 mismatches);
-    write_check(review, "Definitions are the same after the calls", relisted, "definition", changes);
+    write_check(review, "Definitions are the same after the calls", relisted, "definition",
+                changes);
     write_check(review, "The server is as it was when its baseline was pinned",
                 model->baseline != NULL, "baseline", count_findings(review, "surface/") - changes);
     markup_table_end(review->out);

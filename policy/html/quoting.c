@@ -24,6 +24,17 @@ bool review_watched(const struct review *review)
     return !review_why_unwatched(review);
 }
 
+bool review_finished(const struct review *review)
+{
+    return str_in(json_get_string(review->report, "verdict"), "pass", "fail") &&
+           !json_first(json_get(review->report, "incomplete"));
+}
+
+const char *review_clean_tone(const struct review *review)
+{
+    return review_finished(review) ? "good" : "unseen";
+}
+
 const struct model *review_whole_model(const struct review *review)
 {
     return review->withheld ? NULL : review->model;

@@ -56,8 +56,10 @@ static void write_own_logging(struct buf *out, const struct model *model)
             json_bytes(json_get(record->fields, "data"), &data))
             printed += data.len;
     }
-    markup(out, "<dt>In daily use</dt><dd>Only your client or the server can keep a record. The "
-                "server %s MCP logging. It sent ", offers ? "offers" : "doesn't offer");
+    markup(out,
+           "<dt>In daily use</dt><dd>Only your client or the server can keep a record. The "
+           "server %s MCP logging. It sent ",
+           offers ? "offers" : "doesn't offer");
     markup_count(out, messages, "log message");
     markup(out, ", and ");
     markup_count(out, printed, "byte");

@@ -65,8 +65,7 @@ static bool was_seen(const struct review *review, enum question question)
     size_t tools = json_count(json_get_array(review->report, "tools"));
     bool all_ran = review_count(review, "tools", "coverage", "succeeded") == tools;
 
-    if (!str_in(json_get_string(review->report, "verdict"), "pass", "fail") ||
-        json_first(json_get(review->report, "incomplete")))
+    if (!review_finished(review))
         return false;
     switch (question) {
     case QUESTION_ABILITIES:
@@ -81,34 +80,52 @@ static bool was_seen(const struct review *review, enum question question)
     }
 }
 
-static void write_standing(const struct review *review, enum question question)
+/* The worst that belongs to a question. False if there is nothing. */
+static bool write_worst(const struct review *review, enum question question)
 {
-    size_t critical = 0, warnings = 0, others = 0, waived = 0;
-    scoped_free char *text = NULL;
+    enum {
+        CRITICAL,
+        BLOCKED,
+        WARNING,
+        WAIVED,
+        MINOR,
+        KINDS
+    };
+    static const char *const kinds[KINDS][3] = { { "bad", "critical", "critical" },
+                                                 { "bad", "to block", "to block" },
+                                                 { "warn", "warning", "warnings" },
+                                                 { "plain", "waived", "waived" },
+                                                 { "plain", "minor", "minor" } };
+    size_t counts[KINDS] = { 0 };
 
     json_each(finding, json_get_array(review->report, "findings")) {
         const char *severity = json_get_string(finding, "severity");
         if (topic_question(json_get_string(finding, "rule")) == question)
-            ++*(json_get_bool(finding, "waived") ? &waived
-                : str_eq(severity, "critical")   ? &critical
-                : str_eq(severity, "warning")    ? &warnings
-                                                 : &others);
+            counts[json_get_bool(finding, "waived") ? WAIVED
+                   : str_eq(severity, "critical")   ? CRITICAL
+                   : str_eq(severity, "warning")    ? WARNING
+                                                    : MINOR]++;
     }
-    size_t blocked = review_count(review, "tools", "approval", "block");
-    if (question == QUESTION_ABILITIES && blocked > 0 && critical == 0) {
-        text = xformat("%zu to block", blocked);
-        critical = blocked;
-    } else if (critical > 0)
-        text = xformat("%zu critical", critical);
-    else if (warnings > 0)
-        text = xformat("%zu warning%s", warnings, warnings == 1 ? "" : "s");
-    else if (others + waived > 0)
-        text = xformat("%zu %s", waived ?: others, waived ? "waived" : "minor");
-    if (text)
-        markup_badge(review->out, critical ? "bad" : warnings ? "warn" : "plain", text);
+    if (question == QUESTION_ABILITIES)
+        counts[BLOCKED] = review_count(review, "tools", "approval", "block");
+    for (size_t kind = 0; kind < KINDS; kind++) {
+        if (counts[kind] == 0)
+            continue;
+        scoped_free char *text =
+            xformat("%zu %s", counts[kind], kinds[kind][1 + (counts[kind] > 1)]);
+        markup_badge(review->out, kinds[kind][0], text);
+        return true;
+    }
+    return false;
+}
+
+static void write_standing(const struct review *review, enum question question)
+{
+    bool found = write_worst(review, question);
+
     if (!was_seen(review, question))
         markup_badge(review->out, "unseen", "not all seen");
-    else if (!text)
+    else if (!found)
         markup_badge(review->out, "good", question == QUESTION_RECORD ? "yes" : "nothing found");
 }
 
@@ -169,8 +186,10 @@ static void write_gaps(const struct review *review)
                 "Weaker than usual: ");
     write_notes(out, json_get_array(review->report, "notChecked"), "");
     if (!review->model)
-        markup(out, "<li><b>descriptions, processes and timelines</b>: this page lacks them, since "
-                    "%s.</li>\n", review->no_model);
+        markup(out,
+               "<li><b>descriptions, processes and timelines</b>: this page lacks them, since "
+               "%s.</li>\n",
+               review->no_model);
     markup(out, "<li><b>the model and the client</b>: no model took part, and what a client asks "
                 "or logs was not tested.</li>\n</ul></section>\n");
 }

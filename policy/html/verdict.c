@@ -15,11 +15,11 @@ static struct verdict verdict_of(const cJSON *report)
     const char *verdict = json_get_string(report, "verdict");
 
     if (str_eq(verdict, "pass"))
-        return (struct verdict){ "PASS", "good",
-                                 "Nothing that was seen counts as a failure." };
+        return (struct verdict){ "PASS", "good", "Nothing that was seen counts as a failure." };
     if (str_eq(verdict, "fail"))
         return (struct verdict){ "FAIL", "bad", "There are findings to deal with before use." };
-    return (struct verdict){ "INCOMPLETE", "warn", "The audit did not finish. This is not a pass." };
+    return (struct verdict){ "INCOMPLETE", "warn",
+                             "The audit did not finish. This is not a pass." };
 }
 
 void verdict_write_badge(struct buf *out, const cJSON *report)
@@ -72,7 +72,8 @@ void verdict_write_banner(struct buf *out, const cJSON *report)
     struct verdict verdict = verdict_of(report);
     size_t reasons = 0;
 
-    markup(out, "<div class=\"verdict %s\"><strong>%s</strong><div><b>%s</b><br>Findings: ", verdict.tone, verdict.word, verdict.meaning);
+    markup(out, "<div class=\"verdict %s\"><strong>%s</strong><div><b>%s</b><br>Findings: ",
+           verdict.tone, verdict.word, verdict.meaning);
     verdict_write_counts(out, report);
     markup(out, ".");
     if (str_in(json_get_string(report, "failOn"), "critical", "low"))

@@ -7,6 +7,7 @@ static APPLY(set_port)
 }
 
 const struct option dashboard_options[] = {
-    { "--port", "PORT", FOR(DASHBOARD), set_port, 0, "the port on 127.0.0.1 (default any free one)" },
+    { "--port", "PORT", FOR(DASHBOARD), set_port, 0,
+      "the port on 127.0.0.1 (default any free one)" },
     { 0 },
 };
