@@ -16,6 +16,7 @@
 #define MOST_SAID (8 * KIB)
 
 static struct errand *running;
+static bool interrupted;
 static int to_parent = -1; /* in the child */
 
 static void send_progress(const cJSON *progress)
@@ -167,6 +168,8 @@ int errand_start(struct event_base *base, char *const *argv,
                  void (*on_end)(struct errand *, void *), void *context, struct errand **ret,
                  struct error *err)
 {
+    if (interrupted)
+        return failure(err, EBUSY, "the dashboard is stopping");
     if (errands_running() >= MOST_ERRANDS)
         return failure(err, EBUSY, "the dashboard has %d requests in hand already", MOST_ERRANDS);
     struct errand *errand = xmalloc(sizeof *errand);
@@ -196,6 +199,7 @@ const char *errand_failure(const struct errand *errand)
 
 void errands_interrupt(void)
 {
+    interrupted = true;
     for (const struct errand *errand = running; errand; errand = errand->next)
         errand_interrupt(errand);
 }

@@ -34,5 +34,6 @@ void errand_interrupt(const struct errand *errand);
 /* Why an errand that has ended has no answer. */
 const char *errand_failure(const struct errand *errand);
 
+/* No errand starts after this. */
 void errands_interrupt(void);
 size_t errands_running(void);

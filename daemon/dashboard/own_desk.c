@@ -71,7 +71,7 @@ static void list(const struct desk *desk __attribute__((unused)), struct evhttp_
     reply_json(request, body);
 }
 
-/* Later arguments, and most of a URL, may be secrets. */
+/* Any argument but a script or a package, and most of a URL, may be a secret. */
 static char *label_of(const struct strlist *argv)
 {
     for (char **word = argv->items; *word; word++) {
@@ -85,7 +85,9 @@ static char *label_of(const struct strlist *argv)
         }
         if (str_eq(*word, "--") && word[1]) {
             char **operand = word + 2 + str_in(word[2], "-y", "--yes", "-m");
-            bool plain = *operand && **operand != '-' && !strpbrk(*operand, "=: ");
+            bool names_code = operand > word + 2 || str_in(word[1], "npx", "uvx");
+            bool plain = *operand && **operand != '-' && !strpbrk(*operand, "=: ") &&
+                         (names_code || access(*operand, F_OK) == 0);
             return xformat("%s %s", path_name(word[1]), plain ? path_name(*operand) : "");
         }
     }

@@ -118,8 +118,6 @@ void routes_serve(struct evhttp_request *request, void *context)
 
     if (refusal)
         reply_error(request, HTTP_FORBIDDEN, refusal);
-    else if (site->closing)
-        reply_error(request, HTTP_SERVUNAVAIL, "the dashboard is stopping");
     else if (!serve(&site->desk, request, evhttp_request_get_uri(request) + TOKEN_DIGITS + 2))
         reply_error(request, HTTP_NOTFOUND, "there is no such page");
 }

@@ -45,7 +45,7 @@ static void write_check(const struct review *review, const char *check, size_t c
     scoped_free char *found = xformat("%zu finding%s", findings, findings == 1 ? "" : "s");
     markup_badge(review->out,
                  findings ? "warn"
-                 : count  ? "good"
+                 : count  ? review_clean_tone(review)
                           : "unseen",
                  findings ? found
                  : count  ? "no finding"

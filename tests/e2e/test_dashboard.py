@@ -42,7 +42,7 @@ class Dashboard:
         with contextlib.closing(http.client.HTTPConnection(self.host, timeout=60)) as connection:
             connection.request("GET" if body is None else "POST", (root or self.root) + path,
                                None if body is None else json.dumps(body),
-                               {name: value for name, value in headers.items() if value is not None})
+                               {name: value for name, value in headers.items() if value})
             response = connection.getresponse()
             response.text = response.read().decode()
             return response
@@ -198,7 +198,8 @@ def test_no_audit_outlives_it(user, stop):
     with user.start("dashboard") as process:
         try:
             dashboard = Dashboard(process)
-            dashboard.calling(dashboard.json("jobs", {"command": " ".join(user.server(STUCK))})["id"])
+            job = dashboard.json("jobs", {"command": " ".join(user.server(STUCK))})
+            dashboard.calling(job["id"])
             started = descendants(process.pid)
         finally:
             process.send_signal(stop)
@@ -224,9 +225,9 @@ class Visitor:
             "return document.querySelector(arguments[0])?.innerText ?? ''", selector)
 
     def audit(self, kind, target):
-        self.find(f"[name=kind][value={kind}]").click()
-        self.find("#target").clear()
-        self.find("#target").click()
+        if kind != "command":
+            self.find(f"[name=kind][value={kind}]").click()
+        self.driver.execute_script("target.focus(); target.select()")
         self.driver.execute_cdp_cmd("Input.insertText", {"text": target})
         self.find("#start").click()
 
@@ -262,8 +263,8 @@ def test_a_browser_drives_it_and_opens_the_report(user, dashboard, visitor):
     visitor.find("#compare").click()
     until(lambda: visitor.text("#compared-tools"))
     findings = len(dashboard.json("jobs/1/report.json")["findings"])
-    assert f"{findings} gone" in visitor.text("#compared-findings h3")
-    assert "3 gone" in visitor.text("#compared-hosts h3")
+    assert f"{findings} gone" in visitor.text("#compared-findings summary")
+    assert "3 gone" in visitor.text("#compared-hosts summary")
     assert visitor.text("#compared-tools .new code") == "<b>new\\u{202e}"
     assert "approval: auto →" in visitor.text("#compared-tools .changed")
     assert "The later audit watched no behaviour" in visitor.text(".caution")

@@ -34,7 +34,7 @@ class Page(html.parser.HTMLParser):
     def handle_starttag(self, tag, attributes):
         attributes = dict(attributes)
         assert tag not in ("script", "img", "iframe", "object", "form", "base")
-        assert not [name for name in attributes if name.startswith("on") or name in ("src", "style")]
+        assert not [name for name in attributes if name.startswith(("on", "src", "style"))]
         if tag == "a":
             self.links.append(attributes["href"].removeprefix("#"))
         self.ids += [attributes["id"]] if "id" in attributes else []
@@ -99,7 +99,8 @@ def test_a_servers_text_stays_text(user):
 
         @handler("initialize")
         def initialize(params):
-            return {{"protocolVersion": params["protocolVersion"], "capabilities": {{"tools": {{}}}},
+            return {{"protocolVersion": params["protocolVersion"],
+                    "capabilities": {{"tools": {{}}}},
                     "serverInfo": {{"name": "</title>" + HOSTILE, "version": HOSTILE}}}}
 
         @tool(HOSTILE, name=HOSTILE)

@@ -118,7 +118,8 @@ async function viewOf([job, other]) {
   if (!job) {
     return sheet(location.hash ? "There is no such job" : "Audit an MCP server",
       element("p", {}, "Enter the command that starts it, as in your editor's settings, and start ",
-        "the audit. Its report appears here."),
+        "the audit. Its report appears here. Paths start from the folder that the dashboard was ",
+        "started in."),
       element("p", {}, "Tick two finished jobs to see what changed between them."));
   }
   if (other) {
@@ -183,7 +184,8 @@ function drawForm() {
 
 async function startAudit(event) {
   event.preventDefault();
-  const fields = { [form.elements.kind.value]: byId("target").value.trim() };
+  const target = byId("target").value.replace(/\\?\n/g, " ").trim();
+  const fields = { [form.elements.kind.value]: target };
   for (const { hidden, control } of byId("options").children) {
     if (hidden) continue;
     fields[control.name] = control.type === "checkbox" ? control.checked : control.value.trim();
@@ -201,6 +203,11 @@ async function startAudit(event) {
 }
 
 form.onsubmit = startAudit;
+byId("target").onkeydown = (event) => {
+  if (event.key !== "Enter") return;
+  event.preventDefault();
+  byId("start").click();
+};
 byId("kinds").onchange = drawForm;
 byId("filter").oninput = drawJobs;
 byId("compare").onclick = () => {

@@ -2,6 +2,7 @@
 import { badge, element } from "./dom.js";
 
 const ROWS_SHOWN = 500;
+const ROWS_IN_SIGHT = 12;
 const list = (items) => [...new Set(items)].join(", ") || "none";
 
 const SUBJECTS = [
@@ -71,8 +72,8 @@ function section(subject, reports) {
   const all = Object.entries(rows).flatMap(([change, items]) =>
     items.slice(0, ROWS_SHOWN).map((content) => row(change, content)));
   const cut = Object.values(rows).some((items) => items.length > ROWS_SHOWN);
-  return element("section", { id: `compared-${subject.member}` },
-    element("h3", {}, subject.title, " ",
+  return element("details", { id: `compared-${subject.member}`, open: all.length <= ROWS_IN_SIGHT },
+    element("summary", {}, subject.title, " ",
       element("span", { className: "faint" }, `${counts.join(", ")}, ${same} the same`)),
     element("table", {}, element("tbody", {}, all)),
     cut && element("p", { className: "faint" }, `Only ${ROWS_SHOWN} of each kind are shown.`));
