@@ -239,8 +239,8 @@ class Visitor:
 
 
 @pytest.fixture
-def visitor(user):
-    with browser.start(user.tmp / "profile") as driver:
+def visitor():
+    with browser.start() as driver:
         yield Visitor(driver)
 
 
