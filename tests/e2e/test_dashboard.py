@@ -11,6 +11,7 @@ import pytest
 
 import browser
 from harness import PYTHON, REPO
+from remote import Server
 
 DEMO = REPO / "tests/fixtures/demo"
 STUCK = """
@@ -169,6 +170,18 @@ def test_its_report_is_the_command_lines(user, either_dashboard):
     listed = either_dashboard.json("jobs")
     assert listed["daemon"] == ("MCPASSAY_SOCKET" in user.env)
     assert len(listed["jobs"]) == 1 + listed["daemon"]
+
+
+def test_a_url_is_audited_and_its_secret_is_not_shown(either_dashboard):
+    secret = "Zq8vLmW3xKd7RbNf2HsYc5"
+    with Server() as server:
+        id = either_dashboard.json("jobs", {"url": f"{server.url}?api_key={secret}"})["id"]
+        job = either_dashboard.ended(id)
+    page = either_dashboard.request(f"jobs/{id}/report.html").text
+
+    assert job["label"] == urllib.parse.urlsplit(server.url).netloc
+    assert "get_note" in page and "this is a remote server" in page
+    assert secret not in page + json.dumps(job)
 
 
 def test_an_audit_is_watched_and_cancelled(user, either_dashboard):
