@@ -30,19 +30,18 @@ static void write_header(struct buf *out, const cJSON *batch)
     markup(out, "<header><p class=\"kicker\">MCP server audit</p><h1>A batch of ");
     markup_count(out, json_count(json_get_array(batch, "servers")), "server");
     markup(out, "</h1><dl>");
-    write_numbers(out, "Verdicts", json_get_object(batch, "verdicts"),
-                  (const char *const[]){ "fail", "fail", "incomplete", "incomplete", "pass", "pass",
-                                         NULL });
+    write_numbers(
+        out, "Verdicts", json_get_object(batch, "verdicts"),
+        (const char *const[]){ "fail", "fail", "incomplete", "incomplete", "pass", "pass", NULL });
     write_numbers(out, "Tools", json_get_object(batch, "census"),
                   (const char *const[]){ "tools", "in all", "annotated", "with hints", "readOnly",
                                          "read-only", "destructive", "destructive", "openWorld",
                                          "open to the world", NULL });
     write_numbers(out, "URLs", json_get_object(batch, "sweep"),
-                  (const char *const[]){ "urls", "in all", "reachable", "reachable",
-                                         "askedAuthentication", "asked for credentials",
-                                         "answeredOpenly", "answered without", "listedTools",
-                                         "listed tools", "listedWriteTools",
-                                         "listed tools that write", NULL });
+                  (const char *const[]){
+                      "urls", "in all", "reachable", "reachable", "askedAuthentication",
+                      "asked for credentials", "answeredOpenly", "answered without", "listedTools",
+                      "listed tools", "listedWriteTools", "listed tools that write", NULL });
     write_numbers(out, "Shard", json_get_object(batch, "shard"),
                   (const char *const[]){ "index", "is this one", "count", "in all", NULL });
     markup(out, "</dl></header>\n");

@@ -65,7 +65,8 @@ void html_write(struct buf *out, const cJSON *report, struct slice events)
         write_head(out, json_get_string(json_get(report, "server"), "name") ?: "an MCP server");
         write_audit(out, report, events);
     }
-    markup(out, "<footer>Made by mcpassay " MCPASSAY_VERSION ". An audit reports what it saw in one "
-                "run. References to the OWASP MCP Top 10 point to related reading, and are no "
-                "claim of compliance.</footer>\n</main></body></html>\n");
+    markup(out,
+           "<footer>Made by mcpassay " MCPASSAY_VERSION ". An audit reports what it saw in one "
+           "run. References to the OWASP MCP Top 10 point to related reading, and are no "
+           "claim of compliance.</footer>\n</main></body></html>\n");
 }

@@ -24,8 +24,9 @@ static void free_node(void *value)
 
 static char *command_of(const struct review *review, const struct process *process)
 {
-    return json_first(process->argv) ? review_quote_command(review, process->argv)
-                                     : review_quote(review, slice_str(process->program), PATH_SHOWN);
+    return json_first(process->argv)
+               ? review_quote_command(review, process->argv)
+               : review_quote(review, slice_str(process->program), PATH_SHOWN);
 }
 
 /* Gives how many processes have a place in the tree. */
@@ -67,7 +68,8 @@ static void write_origin(const struct review *review, const struct node *node)
         markup(review->out, "%s", roles[node->process->role]);
     } else if (call) {
         scoped_free char *name = quote_name(review->model, call->name);
-        markup(review->out, "%sin call %d, of %s", node->runs > 1 ? "first " : "", exec->call, name);
+        markup(review->out, "%sin call %d, of %s", node->runs > 1 ? "first " : "", exec->call,
+               name);
     } else {
         markup(review->out, "in phase %s", phase_name(exec->phase));
     }
