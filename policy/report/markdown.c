@@ -13,25 +13,24 @@
 
 /* Links, mentions, references to issues and emoji are found after escapes have been undone, so an
  * invisible joiner has to part them. */
-static bool needs_joiner(const char *start, const char *at)
+static bool needs_joiner(const char *at)
 {
-    bool ends_word = !at[1] || at[1] == ' ';
-
-    return !ends_word && (strchr("@#:", *at) ||
-                          (*at == '.' && at - start >= 3 && strncasecmp(at - 3, "www", 3) == 0));
+    return strchr("@#:", *at) ? at[1] && at[1] != ' '
+                              : strncasecmp(at, "www.", 4) == 0 || strncasecmp(at, "gh-", 3) == 0;
 }
 
 static void add_inert(struct buf *out, const char *text)
 {
     for (const char *at = text; *at; at++) {
-        bool within_word = *at == '_' && at > text && isalnum((uint8_t)at[-1]) && isalnum((uint8_t)at[1]);
+        bool within_word =
+            *at == '_' && at > text && isalnum((uint8_t)at[-1]) && isalnum((uint8_t)at[1]);
         if (strchr("<>&", *at))
             buf_add_str(out, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");
         else if (*at == '|')
             buf_add_str(out, "&#124;");
         else
             buf_printf(out, strchr("\\`*_[]~$#", *at) && !within_word ? "\\%c" : "%c", *at);
-        buf_add_str(out, needs_joiner(text, at) ? WORD_JOINER : "");
+        buf_add_str(out, needs_joiner(at) ? WORD_JOINER : "");
     }
 }
 
@@ -68,13 +67,15 @@ static void write_verdict(struct buf *out, const cJSON *report)
     buf_printf(out, "**Verdict: %s**", summary_verdict(report));
     add_written(out, " (", summary_add_counts, report);
     buf_add_str(out, ")\n\n");
-    write_notes(out, "- **Not completed:** ", summary_add_reason, json_get_array(report, "incomplete"));
+    write_notes(out, "- **Not completed:** ", summary_add_reason,
+                json_get_array(report, "incomplete"));
 }
 
 static void write_findings(struct buf *out, const cJSON *report, bool waived)
 {
-    const char *head = waived ? "| Waived | Rule | Where | What was seen | Why | Fingerprint |\n"
-                              : "| Severity | Rule | Where | What was seen | What to do | Fingerprint |\n";
+    const char *head =
+        waived ? "| Waived | Rule | Where | What was seen | Why | Fingerprint |\n"
+               : "| Severity | Rule | Where | What was seen | What to do | Fingerprint |\n";
 
     json_each(finding, json_get_array(report, "findings")) {
         if (json_get_bool(finding, "waived") != waived)
@@ -145,7 +146,8 @@ static void write_audit(struct buf *out, const cJSON *report)
     write_notes(out, "- ", summary_add_unlisted, json_get_array(report, "unlisted"));
     write_findings(out, report, true);
     write_notes(out, "- ", summary_add_unused_waiver, json_get_array(report, "unusedWaivers"));
-    write_folded(out, "Tools", "| Tool | Approval | Coverage | Hints | Seen |\n|---|---|---|---|---|",
+    write_folded(out, "Tools",
+                 "| Tool | Approval | Coverage | Hints | Seen |\n|---|---|---|---|---|",
                  add_tool_row, json_get_array(report, "tools"));
     write_folded(out, "Hosts", "| Host | What is known |\n|---|---|", add_host_row,
                  json_get_array(report, "hosts"));
@@ -158,7 +160,8 @@ static void write_batch(struct buf *out, const cJSON *batch)
     buf_add_str(out, "## MCP audit of a batch\n\n");
     write_verdict(out, batch);
     buf_add_str(out, "| Server | Verdict | Findings and coverage |\n|---|---|---|\n");
-    audited_each(audited, batch) {
+    audited_each(audited, batch)
+    {
         add_member(out, "| ", audited.entry, "name");
         buf_printf(out, " | %s", summary_verdict(audited.report));
         add_written(out, " | ", summary_add_counts, audited.report);
@@ -170,7 +173,8 @@ static void write_batch(struct buf *out, const cJSON *batch)
                  json_get_array(batch, "skipped"));
     /* Failed servers first, in case the end is cut. */
     for (int status = 2; status >= 0; status--) {
-        audited_each(audited, batch) {
+        audited_each(audited, batch)
+        {
             if (report_exit_status(audited.report) != status || out->len > MOST_BYTES)
                 continue;
             add_member(out, "### Server ", audited.entry, "name");

@@ -115,11 +115,6 @@ static void write_sections(struct buf *out, const cJSON *report, const struct re
     write_not_checked(out, json_get_array(report, "notChecked"), view);
 }
 
-void report_write_text(struct buf *out, const cJSON *report)
-{
-    report_write(out, report, REPORT_TEXT);
-}
-
 void text_write(struct buf *out, const cJSON *report, const struct report_view *view)
 {
     scoped_buf struct buf text = { 0 };

@@ -3,7 +3,6 @@
 
 #include "policy/report.h"
 
-void report_write_text(struct buf *out, const cJSON *report);
 void text_write(struct buf *out, const cJSON *report, const struct report_view *view);
 
 /* One item of `incomplete`, with the end of the log and the command to try. */
