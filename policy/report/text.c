@@ -10,13 +10,13 @@
 #define NAMES_SHOWN 6
 
 /* Every string of the report is written through here. */
-void report_add_field(struct buf *out, const char *lead, const cJSON *object, const char *key)
+void report_add_field(struct buf *out, const char *before, const cJSON *object, const char *key)
 {
     const char *text = json_get_string(object, key);
 
     if (!text || !*text)
         return;
-    buf_add_str(out, lead);
+    buf_add_str(out, before);
     utf8_add_escaped(out, slice_str(text));
 }
 
