@@ -19,6 +19,7 @@ add_subdirectory(sandbox)
 add_subdirectory(probes)
 add_subdirectory(policy)
 add_subdirectory(daemon)
+add_subdirectory(container)
 
 enable_testing()
 add_subdirectory(tests)

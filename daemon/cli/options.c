@@ -3,9 +3,7 @@
 #include "daemon/cli/options/table.h"
 #include "proto/base/alloc.h"
 
-static const struct {
-    const char *name, *operand, *help;
-} commands[] = {
+const struct command_row commands[COMMAND_COUNT] = {
     [COMMAND_AUDIT] = { "audit", "TARGET", "audit one server and print the report" },
     [COMMAND_BATCH] = { "batch", "FILE...", "audit every server in configs, manifests or lists" },
     [COMMAND_MERGE] = { "merge", "DIR...", "make one batch report from the folders of shards" },
@@ -29,13 +27,10 @@ static const struct option general_options[] = {
     { 0 },
 };
 
-static const struct option *const groups[] = {
-    target_options, remote_options, batch_options,     report_options,
-    limit_options,  daemon_options, dashboard_options, general_options,
+const struct option *const option_groups[] = {
+    target_options, remote_options,    batch_options,   report_options, limit_options,
+    daemon_options, dashboard_options, general_options, NULL,
 };
-#define each_option(option)                                                                        \
-    for (size_t group = 0; group < ARRAY_LEN(groups); group++)                                     \
-        for (const struct option *(option) = groups[group]; (option)->name; (option)++)
 
 const char *command_name(enum command command)
 {
@@ -82,7 +77,7 @@ static bool takes(const struct options *options, const char *operand)
 static int take_word(struct options *options, const char *word, struct error *err)
 {
     if (options->command == COMMAND_NONE) {
-        for (enum command i = COMMAND_AUDIT; i < ARRAY_LEN(commands); i++)
+        for (enum command i = COMMAND_AUDIT; i < COMMAND_COUNT; i++)
             if (str_eq(word, commands[i].name))
                 options->command = i;
         options->help |= str_eq(word, "help");
@@ -180,7 +175,7 @@ void options_help(struct buf *out, enum command command)
         buf_add_str(out, "Usage: mcpassay COMMAND [OPTIONS]\n"
                          "Runs an MCP server in a sandbox, and reports what it does.\n\n"
                          "Commands:\n");
-        for (size_t i = COMMAND_AUDIT; i < ARRAY_LEN(commands); i++) {
+        for (size_t i = COMMAND_AUDIT; i < COMMAND_COUNT; i++) {
             add_help_row(out, commands[i].name, commands[i].operand, commands[i].help);
             buf_add_char(out, '\n');
         }

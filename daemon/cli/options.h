@@ -26,6 +26,7 @@ enum command {
     COMMAND_RULES,
     COMMAND_EXPLAIN,
     COMMAND_DASHBOARD,
+    COMMAND_COUNT,
 };
 
 /* Plain pointers borrow from argv. */

@@ -57,7 +57,7 @@ char *quantity_text(int64_t value, enum unit unit)
 const char *limit_option(const struct job_limit *limit)
 {
     static const char *const names[][2] = {
-        { "startMs", "start-timeout" },    { "callMs", "call-timeout" },
+        { "requests", "max-requests" }, { "startMs", "start-timeout" },    { "callMs", "call-timeout" },
         { "totalMs", "timeout" },          { "installMs", "install-timeout" },
         { "messageBytes", "max-message" }, { "depth", "max-depth" },
         { "listItems", "max-items" },      { "pages", "max-pages" },

@@ -1,4 +1,4 @@
-/* The options, a table for each subject. The tables drive both parsing and help. */
+/* The options, a table for each subject. The tables drive parsing, help, the man page and the completions. */
 #pragma once
 
 #include "daemon/cli/options.h"
@@ -39,6 +39,16 @@ void limit_add_default(struct buf *out, const struct option *option);
 /* Each ends with a row that has no name. */
 extern const struct option target_options[], remote_options[], batch_options[], report_options[],
     limit_options[], daemon_options[], dashboard_options[];
+
+extern const struct option *const option_groups[];
+#define each_option(option)                                                                        \
+    for (size_t group = 0; option_groups[group]; group++)                                          \
+        for (const struct option *(option) = option_groups[group]; (option)->name; (option)++)
+
+struct command_row {
+    const char *name, *operand, *help;
+};
+extern const struct command_row commands[COMMAND_COUNT];
 
 /* Checks what the options say of the target, and fills in the defaults that depend on it. */
 int target_settle(struct options *options, struct error *err);
