@@ -5,9 +5,6 @@
 #include "daemon/cli/options/table.h"
 #include "proto/base/alloc.h"
 
-#define each_command(command)                                                                      \
-    for (enum command(command) = COMMAND_AUDIT; (command) < COMMAND_COUNT; (command)++)
-
 static bool is_of(const struct option *option, enum command command)
 {
     return option->commands & 1U << command;
@@ -36,7 +33,7 @@ static void print_man_option(const struct option *option)
     scoped_strlist struct strlist users = { 0 };
     scoped_buf struct buf usual = { 0 };
 
-    each_command(command)
+    for (enum command command = COMMAND_AUDIT; command < COMMAND_COUNT; command++)
         if (is_of(option, command))
             strlist_add(&users, commands[command].name);
     scoped_free char *list = strlist_join(&users, ", ");
@@ -61,7 +58,7 @@ static char *completion_of(const struct option *option)
 static void print_bash(void)
 {
     (void)puts("declare -gA _mcpassay_options=(");
-    each_command(command) {
+    for (enum command command = COMMAND_AUDIT; command < COMMAND_COUNT; command++) {
         (void)printf("    [%s]='", commands[command].name);
         each_option(option)
             if (is_of(option, command))
@@ -94,10 +91,10 @@ static void print_zsh_option(const struct option *option)
 static void print_zsh(void)
 {
     (void)puts("local -a subcommands=(");
-    each_command(command)
+    for (enum command command = COMMAND_AUDIT; command < COMMAND_COUNT; command++)
         (void)printf("    \"%s:%s\"\n", commands[command].name, commands[command].help);
     (void)puts(")");
-    each_command(command) {
+    for (enum command command = COMMAND_AUDIT; command < COMMAND_COUNT; command++) {
         (void)printf("local -a options_of_%s=(\n", commands[command].name);
         each_option(option)
             if (is_of(option, command))
@@ -111,8 +108,9 @@ int main(int argc, char **argv)
     const char *part = argc == 2 ? argv[1] : "";
 
     if (str_eq(part, "commands")) {
-        each_command(command) {
-            print_man_item(commands[command].name, commands[command].operand, commands[command].help);
+        for (enum command command = COMMAND_AUDIT; command < COMMAND_COUNT; command++) {
+            print_man_item(commands[command].name, commands[command].operand,
+                           commands[command].help);
             (void)putchar('\n');
         }
     } else if (str_eq(part, "options")) {

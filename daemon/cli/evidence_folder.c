@@ -19,11 +19,7 @@ int evidence_folder_prepare(struct options *options, struct error *err)
 {
     scoped_free char *events = xformat("%s/" EVENTS, options->evidence);
 
-    for (char *slash = events + 1; (slash = strchr(slash, '/')); slash++) {
-        *slash = '\0';
-        (void)mkdir(events, 0777);
-        *slash = '/';
-    }
+    replace_make_folders(events);
     options->job.keeps_evidence = true;
     return replace_check(events, err);
 }

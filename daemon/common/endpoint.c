@@ -10,7 +10,7 @@ const char *endpoint_chosen(const char *option)
     return option ? option : variable && *variable ? variable : NULL;
 }
 
-int endpoint_address(const char *path, struct sockaddr_un *ret, struct error *err)
+int endpoint_socket_address(const char *path, struct sockaddr_un *ret, struct error *err)
 {
     size_t len = strlen(path);
     if (len == 0 || len >= sizeof ret->sun_path)
@@ -24,7 +24,7 @@ int endpoint_address(const char *path, struct sockaddr_un *ret, struct error *er
 int endpoint_connect(const char *path, int *ret_fd, struct error *err)
 {
     struct sockaddr_un address;
-    if (endpoint_address(path, &address, err) < 0)
+    if (endpoint_socket_address(path, &address, err) < 0)
         return -ENAMETOOLONG;
     /* The send timeout also bounds the wait for a place in a full backlog. */
     struct timeval patience = { .tv_sec = 30 };

@@ -13,7 +13,7 @@
 /* The path from --socket (which may be NULL) or MCPASSAY_SOCKET, else NULL. */
 const char *endpoint_chosen(const char *option);
 
-int endpoint_address(const char *path, struct sockaddr_un *ret, struct error *err);
+int endpoint_socket_address(const char *path, struct sockaddr_un *ret, struct error *err);
 int endpoint_connect(const char *path, int *ret_fd, struct error *err);
 int endpoint_peer(int socket, struct ucred *ret, struct error *err);
 

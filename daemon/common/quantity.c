@@ -57,12 +57,19 @@ char *quantity_text(int64_t value, enum unit unit)
 const char *limit_option(const struct job_limit *limit)
 {
     static const char *const names[][2] = {
-        { "requests", "max-requests" }, { "startMs", "start-timeout" },    { "callMs", "call-timeout" },
-        { "totalMs", "timeout" },          { "installMs", "install-timeout" },
-        { "messageBytes", "max-message" }, { "depth", "max-depth" },
-        { "listItems", "max-items" },      { "pages", "max-pages" },
-        { "memoryBytes", "max-memory" },   { "processes", "max-processes" },
-        { "scratchBytes", "max-scratch" }, { "evidenceBytes", "max-evidence" },
+        { "requests", "max-requests" },
+        { "startMs", "start-timeout" },
+        { "callMs", "call-timeout" },
+        { "totalMs", "timeout" },
+        { "installMs", "install-timeout" },
+        { "messageBytes", "max-message" },
+        { "depth", "max-depth" },
+        { "listItems", "max-items" },
+        { "pages", "max-pages" },
+        { "memoryBytes", "max-memory" },
+        { "processes", "max-processes" },
+        { "scratchBytes", "max-scratch" },
+        { "evidenceBytes", "max-evidence" },
     };
 
     for (size_t i = 0; i < ARRAY_LEN(names); i++)

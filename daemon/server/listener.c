@@ -43,7 +43,7 @@ int listener_check_place(const struct listener *listener, struct error *err)
 
     if (!listener->is_own)
         return 0;
-    if (endpoint_address(path, &address, err) < 0)
+    if (endpoint_socket_address(path, &address, err) < 0)
         return pass_on(err);
     make_folder(path);
     if (lstat(path, &st) < 0)
@@ -66,7 +66,7 @@ int listener_open(struct listener *listener, struct error *err)
 
     if (!listener->is_own)
         return 0;
-    if (endpoint_address(listener->path, &address, err) < 0)
+    if (endpoint_socket_address(listener->path, &address, err) < 0)
         return pass_on(err);
     scoped_fd int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     /* Root serves everyone, and tells them apart by their credentials. */

@@ -49,6 +49,7 @@ def test_the_man_pages_have_every_command_and_option(prefix, user):
 def test_bash_completes(prefix, words, offered):
     script = """. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _mcpassay "$1"
                 echo "${COMPREPLY[@]}" """
-    done = subprocess.run(["bash", "-c", script, prefix / "share/bash-completion/completions/mcpassay",
-                           prefix / "bin/mcpassay", *words], capture_output=True, text=True)
+    completion = prefix / "share/bash-completion/completions/mcpassay"
+    done = subprocess.run(["bash", "-c", script, completion, prefix / "bin/mcpassay", *words],
+                          capture_output=True, text=True)
     assert (done.stdout.split(), done.stderr) == (offered, "")

@@ -1,4 +1,5 @@
-/* The options, a table for each subject. The tables drive parsing, help, the man page and the completions. */
+/* The options, a table for each subject. The tables drive parsing, help, the man page and the
+ * completions. */
 #pragma once
 
 #include "daemon/cli/options.h"
