@@ -120,7 +120,12 @@ static void await_legacy_task(struct conversation *talk)
 static void pause_before_poll(const struct conversation *talk)
 {
     int64_t ms = json_get_int(reply_result(talk->reply), "pollIntervalMs", 0);
-    ms = ms < POLL_SHORTEST_MS ? POLL_SHORTEST_MS : ms > POLL_LONGEST_MS ? POLL_LONGEST_MS : ms;
+    bool remote = talk->client->host->job->url;
+    int64_t shortest = remote ? POLL_LONGEST_MS : POLL_SHORTEST_MS;
+
+    /* A remote server is never polled faster than it asks. */
+    int64_t longest = remote ? talk->client->plan->limits->call_ms : POLL_LONGEST_MS;
+    ms = ms > longest ? longest : ms < shortest ? shortest : ms;
     int64_t until = clock_ms() + ms;
     client_wait(talk->client, until < talk->deadline ? until : talk->deadline);
 }

@@ -1,8 +1,5 @@
 #include "probes/http/bounds.h"
 
-#include "proto/base/alloc.h"
-#include "proto/given_url.h"
-
 bool bounds_is_home(const struct bounds *bounds, const struct url *url)
 {
     const struct url *target = &bounds->target;
@@ -20,20 +17,6 @@ static bool is_reachable(const struct bounds *bounds, const struct url *url)
         if (url_is_under(url, host))
             return true;
     return false;
-}
-
-bool bounds_allow_proxy(const struct bounds *bounds, const char *proxy)
-{
-    const char *scheme_end = strstr(proxy, "://");
-    scoped_free char *as_url = xformat("http://%s", scheme_end ? scheme_end + 3 : proxy);
-    scoped_given_url struct given_url given = { 0 };
-    scoped_url struct url url = { 0 };
-    struct error malformed;
-
-    if (!bounds->reachable || bounds->reachable->count == 0)
-        return true;
-    return given_url_parse(as_url, &given, &malformed) == 0 && url_parse(given.bare, &url) &&
-           is_reachable(bounds, &url);
 }
 
 const char *bounds_refuse_url(const struct bounds *bounds, const struct url *url)

@@ -15,9 +15,6 @@ struct bounds {
 /* Whether a URL has the target's origin or, for a confined one, another name for its port. */
 bool bounds_is_home(const struct bounds *bounds, const struct url *url);
 
-/* Whether the operator's list allows the proxy too, since the user chose it. */
-bool bounds_allow_proxy(const struct bounds *bounds, const char *proxy);
-
 /* Each gives the reason to refuse, or NULL: by the URL alone, and by an address that it has. */
 const char *bounds_refuse_url(const struct bounds *bounds, const struct url *url);
 const char *bounds_refuse_address(const struct bounds *bounds, const struct url *url,

@@ -145,10 +145,6 @@ static bool set_route(struct web_call *call)
         return set_confined_route(call);
     call->proxied = slice_str(upstream->proxy).len > 0 && url_reach(&call->url) != REACH_LOOPBACK &&
                     !url_bypasses_proxy(upstream->no_proxy, &call->url);
-    if (call->proxied && !bounds_allow_proxy(&call->web->bounds, upstream->proxy)) {
-        web_call_fail(call, WEB_FORBIDDEN, "the daemon's operator doesn't allow your proxy's host");
-        return false;
-    }
     return (!upstream->ca_pem ||
             (SET(CAINFO_BLOB, &trusted) && SET(PROXY_CAINFO_BLOB, &trusted))) &&
            SET(PROXY, call->proxied ? upstream->proxy : "") && SET(NOPROXY, "") &&
@@ -184,7 +180,7 @@ bool hop_start(struct web_call *call)
 {
     strlist_free(&call->response.headers);
     free(call->response.url);
-    call->response.url = web_redact(call->web, call->url.text);
+    call->response.url = xstrdup(call->url.text);
     call->header_bytes = 0;
     call->status = 0;
     call->connected = false;

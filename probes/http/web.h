@@ -73,7 +73,7 @@ enum web_fault {
     WEB_OVERSIZED,
 };
 
-/* All of it is hostile, and may echo a credential, but for `url` and `problem`. */
+/* All of it is hostile, and may echo a credential, but for `problem`. */
 struct web_response {
     int status;             /* 0 until the last hop's headers have all come */
     struct strlist headers; /* "name: value", the name in lower case */

@@ -205,3 +205,13 @@ def test_wrong_options_are_explained_without_their_secrets(user, options, messag
     done = user.run("audit", *options, env={"TWO_LINES": "hunter2\r\nX-Other: 1"})
     assert done.returncode == 1 and message in done.stderr
     assert "hunter2" not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("style", ["legacy", "sse"])
+def test_what_is_withheld_from_the_report_is_still_sent(user, style):
+    with Server(style=style) as server:
+        url = server.url.replace("127.0.0.1", "localhost") + "?project=northwind-research"
+        audit = audit_url(user, url, "--header-env", "X-Workspace=AT", env={"AT": "localhost"})
+    assert "northwind" not in audit.stdout
+    assert all("withheld" not in seen.path for seen in server.seen)
+    assert audit.verdict == "pass" and audit.coverage() == {"get_note": "succeeded"}

@@ -150,3 +150,26 @@ def test_the_proxy_settings_are_used(user):
         audit = audit_url(user, "http://notes.example/mcp",
                           env={"http_proxy": proxy.origin, "no_proxy": "notes.example"})
     assert proxy.seen == [] and "could not be resolved" in reasons(audit)
+
+
+def test_a_daemon_reaches_only_the_operators_hosts(user, start_daemon):
+    start_daemon(user, config="live-hosts = localhost")
+    with Server() as server:
+        done = user.run("audit", "--url", server.url)
+        assert done.returncode == 1 and server.seen == []
+        assert "127.0.0.1" in done.stdout + done.stderr
+        assert audit_url(user, server.url.replace("127.0.0.1", "localhost")).verdict == "pass"
+
+
+def test_a_task_is_polled_no_faster_than_it_asks(user):
+    class Slow(Server):
+        def rpc_tools_call(self, params, request):
+            return {"resultType": "task", "taskId": "t1"}
+
+        def rpc_tasks_get(self, params, request):
+            return {"taskId": "t1", "status": "working", "pollIntervalMs": 60000}
+
+    with Slow(style="modern") as server:
+        audit = audit_url(user, server.url, "--probe", "all", "--call-timeout", "1")
+    assert audit.coverage() == {"get_note": "timeout"}
+    assert len(server.requests("tasks/get")) <= 2 and server.requests("tasks/cancel")

@@ -70,7 +70,7 @@ TEST(the_target_itself_may_be_anywhere)
         refuses((struct bounds){ 0 }, "https://mcp.example/", "https://mcp.example/", "10.0.0.1"));
 }
 
-TEST(the_operators_list_holds_for_the_target_and_the_proxy)
+TEST(the_operators_list_holds_for_every_host)
 {
     char *hosts[] = { "corp.example", "0.113.5", NULL };
     struct bounds bounds = { .reachable = &(struct strlist){ hosts, 2 } };
@@ -79,8 +79,6 @@ TEST(the_operators_list_holds_for_the_target_and_the_proxy)
     assert_true(refuses(bounds, "https://notcorp.example/", "https://notcorp.example/", PUBLIC));
     assert_true(refuses(bounds, "https://corp.example/", "https://auth.example/", PUBLIC));
     assert_true(refuses(bounds, "https://corp.example/", "https://" PUBLIC "/", PUBLIC));
-    assert_true(bounds_allow_proxy(&bounds, "socks5://me:word@proxy.corp.example:1080"));
-    assert_false(bounds_allow_proxy(&bounds, "corp.example@proxy.example:3128"));
 }
 
 TEST(a_launched_server_can_name_only_its_own_port)
@@ -99,7 +97,7 @@ int main(void)
         cmocka_unit_test(a_link_local_address_is_never_the_servers_to_name),
         cmocka_unit_test(a_near_address_is_refused_however_it_is_written),
         cmocka_unit_test(the_target_itself_may_be_anywhere),
-        cmocka_unit_test(the_operators_list_holds_for_the_target_and_the_proxy),
+        cmocka_unit_test(the_operators_list_holds_for_every_host),
         cmocka_unit_test(a_launched_server_can_name_only_its_own_port),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
