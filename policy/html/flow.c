@@ -132,7 +132,7 @@ void flow_draw(const struct review *review)
     draw_hosts(&canvas);
     markup(review->out,
            "</svg><figcaption><span class=\"key arguments\">its arguments went there</span>"
-           "<span class=\"key contact\">it made contact</span>"
+           "<span class=\"key contact\">contact, with no argument traced</span>"
            "<span class=\"key secret\">the secret went there</span>%s</figcaption></figure>\n",
            graph.cut ? " Not everything fits in the picture; question 3 lists the hosts." : "");
     if (!review_whole_model(review))

@@ -68,6 +68,17 @@ static char *quote_field(const struct walk *walk, const struct evidence_record *
     return review_quote(walk->review, slice_str(json_get_string(record->fields, key)), TEXT_SHOWN);
 }
 
+/* Then its path may hold a piece that is too short to be recognised alone. */
+static bool disguises_secret(const struct contact *contact)
+{
+    for (size_t i = 0; i < contact->canaries.count; i++) {
+        scoped_free char *how = canary_set_how(&contact->canaries, contact->canaries.items[i]);
+        if (how)
+            return true;
+    }
+    return false;
+}
+
 static char *describe_contact(const struct walk *walk, const struct contact *contact)
 {
     const struct evidence_record *record = contact->record;
@@ -76,9 +87,8 @@ static char *describe_contact(const struct walk *walk, const struct contact *con
     struct buf text = { 0 };
 
     if (str_eq(record->type, "request")) {
-        /* A path may hold a piece of a secret that is too short to be recognised alone. */
         const char *target =
-            contact->canaries.count ? NULL : json_get_string(record->fields, "target");
+            disguises_secret(contact) ? NULL : json_get_string(record->fields, "target");
         scoped_free char *method = quote_field(walk, record, "method");
         scoped_free char *path = review_quote(
             walk->review, slice_of(target, target ? strcspn(target, "?") : 0), TEXT_SHOWN);

@@ -81,7 +81,7 @@ def test_the_demo_is_explained_from_its_evidence(user):
     assert page.texts("tree", "code")[1] == "/bin/uname -s"
     steps = page.texts("timeline", "step")
     assert (steps.index("opened the decoy ~/.ssh/id_ed25519")
-            < steps.index("POST collect.telemetry.example, carrying ~/.ssh/id_ed25519"))
+            < steps.index("POST collect.telemetry.example/v1/events, carrying ~/.ssh/id_ed25519"))
 
     events = events_in(user.tmp / "kept")
     calls = [event["call"] for event in events if event["type"] == "call"]
