@@ -13,3 +13,16 @@ add_dependencies(tests growth)
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzzer.c mutate.c)
 target_link_libraries(fuzzer PRIVATE fuzz_targets)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+
+# Compiling is most of the brief run's cost, so the fuzz presets leave out what no target reaches.
+function(compile_only library wanted)
+  get_target_property(sources ${library} SOURCES)
+  list(FILTER sources INCLUDE REGEX "/(${wanted})")
+  set_target_properties(${library} PROPERTIES SOURCES "${sources}")
+endfunction()
+
+if(MCPASSAY_FUZZ)
+  compile_only(cli "cli/batch/config/|cli/plan/(files|npmrc|script|toml)")
+  compile_only(server "server/config")
+  compile_only(probes "probes/arguments/|probes/payloads/targets")
+endif()
