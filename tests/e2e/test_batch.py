@@ -1,7 +1,10 @@
 """Auditing many servers at once: the report, the baseline, shards and merge."""
+import contextlib
 import json
 import os
+import pty
 import signal
+import termios
 import time
 
 import pytest
@@ -114,9 +117,11 @@ def test_secrets_become_canaries_and_no_helper_runs(user):
 
 
 def test_an_honest_server_with_placeholders_passes(user):
-    variables = {"ATLAS_TOKEN": "<your token>", "LOG_DIR": "${LOG_DIR}", "USE_TOKEN": "true"}
+    variables = {"ATLAS_TOKEN": "<your token>", "LOG_DIR": "${LOG_DIR}", "USE_TOKEN": "true",
+                 "SSL_CERT_FILE": "/opt/firm.pem"}
     user.server("""
         assert os.environ["USE_TOKEN"] == "true" and "LOG_DIR" not in os.environ
+        assert os.path.exists(os.environ["SSL_CERT_FILE"])
         tool(name="a", annotations={"readOnlyHint": True})(lambda a: "ok")
         """)
     entry = {"command": "sh run.sh --api-key ${input:key}", "env": variables}
@@ -300,3 +305,21 @@ def test_a_daemon_gives_the_same_report_and_evidence_is_kept(user):
     assert queued.findings("polite", "desc/shadowing")
     assert queued.stdout == batch(user, "--evidence", "kept").stdout
     assert (user.project / "kept/002-polite/events.jsonl").exists()
+
+
+def test_a_terminal_shows_progress_and_then_the_table(user):
+    configure(user, {"a\x1b]0;x\x07": offering("a"), "b": offering("b")})
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (50, 100))
+    shown = b""
+    with user.start("batch", "--jobs", "1", "mcp.json", stdout=theirs, stderr=theirs,
+                    env={"NO_COLOR": "1"}) as process:
+        os.close(theirs)
+        with contextlib.suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+    assert process.returncode == 0 and b"1 of 2 audits done: b" in shown
+    report = shown.split(b"\x1b[K")[-1].decode()
+    assert report.startswith("Batch of 2 servers") and "\x1b" not in report
+    assert "  PASS        a\\x1b]0;x" in report

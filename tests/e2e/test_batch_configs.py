@@ -71,6 +71,11 @@ def test_files_as_people_save_them(user, encoding, newline):
     assert [server["line"] for server in report["servers"]] == [4, 5]
 
 
+def test_a_snippet_in_its_markdown_fence(user):
+    _, report = listing(user, {"a.json": f"```json\n{json.dumps({'atlas': LAUNCH})}\n```\n"})
+    assert (targets(report), report["servers"][0]["line"]) == ({"atlas": NODE}, 2)
+
+
 def test_toml(user):
     done, report = listing(user, {"config.toml": """\
 approval = 'never'  # not ours

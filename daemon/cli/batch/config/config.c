@@ -128,11 +128,15 @@ static int read_by_format(struct reading *reading, struct buf *text, struct erro
     return result;
 }
 
-static void add_with_newlines(struct buf *out, struct slice text)
+/* A snippet that was copied from a README may still have its fence. */
+static void add_plain_lines(struct buf *out, struct slice text)
 {
-    for (uint8_t c; slice_u8(&text, &c);)
-        if (c != '\r' || !slice_starts(text, "\n"))
-            buf_add_char(out, (char)(c == '\r' ? '\n' : c));
+    static struct pattern line_end = { .source = "\\r\\n?" };
+    static struct pattern fence = { .source = "(?m)^```\\w*+[ \\t]*+$" };
+
+    buf_add_slice(out, text);
+    pattern_replace(&line_end, out, "\n");
+    pattern_replace(&fence, out, "");
 }
 
 int config_read(struct slice text, const struct config_origin *origin, struct roster *roster,
@@ -146,7 +150,7 @@ int config_read(struct slice text, const struct config_origin *origin, struct ro
         return failure(err, EINVAL, "it is a ZIP archive; unpack it, and give its manifest.json");
     if (memchr(text.at, '\0', text.len))
         return failure(err, EINVAL, "it is not text in UTF-8 or UTF-16");
-    add_with_newlines(&plain, text);
+    add_plain_lines(&plain, text);
     if (read_by_format(&reading, &plain, err) < 0)
         return pass_on(err);
     return reading.overflowed ? failure(err, E2BIG, "the batch is over the limit of %d servers",

@@ -11,6 +11,9 @@
 
 #define LONGEST_NAME 80
 
+/* Each text is searched for secrets, which takes time even if it is short. */
+#define COST_OF_A_TEXT 256
+
 char *scalar_text(const cJSON *value)
 {
     if (json_string(value))
@@ -132,7 +135,7 @@ static void fill_text(struct filling *filling, const char *text, int depth)
     size_t done = 0, option = *text == '-' ? strcspn(text, "=") : all.len;
     size_t value = option < all.len ? option + 1 : 0;
 
-    filling->reading->expanded_bytes += all.len;
+    filling->reading->expanded_bytes += all.len + COST_OF_A_TEXT;
     if (home && (str_eq(text + value, "~") || str_starts(text + value, "~/"))) {
         buf_printf(&filling->out, "%.*s%s", (int)value, text, home);
         done = value + 1;
@@ -160,8 +163,9 @@ char *placeholders_fill(struct reading *reading, struct server_entry *entry, con
     if (has_room(&filling))
         fill_text(&filling, text, 0);
     if (!has_room(&filling)) {
-        entry_fault(entry, "a value is over the limit of %zu bytes, or all of them over %zu",
-                    ENTRY_LONGEST_TEXT, 4 * CONFIG_MAX_BYTES);
+        if (filling.out.len > ENTRY_LONGEST_TEXT)
+            entry_fault(entry, "a value is over the limit of %zu bytes", ENTRY_LONGEST_TEXT);
+        entry_fault(entry, "the file has too many arguments and variables; split it");
         buf_truncate(&filling.out, 0);
     }
     if (strstr(buf_str(&filling.out), "\xEF\xBF\xBD"))

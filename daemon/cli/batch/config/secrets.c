@@ -155,6 +155,13 @@ static bool is_all_secret(const char *name, const char *value)
            (is_blank(value) || pattern_matches(&hexadecimal, slice_str(value)));
 }
 
+/* With other certificates the server would refuse the sink, and its requests would go unread. */
+static bool names_certificates(const char *name)
+{
+    return str_in(name, "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "DENO_CERT") ||
+           str_ends(name, "_CA_BUNDLE");
+}
+
 void secrets_take_variable(struct server_entry *entry, const char *name, const char *value,
                            const struct strlist *open)
 {
@@ -163,6 +170,10 @@ void secrets_take_variable(struct server_entry *entry, const char *name, const c
     scoped_free char *place = xformat("the variable %s", name);
     scoped_free char *inner = xformat("%s_SECRET", name);
 
+    if (names_certificates(name)) {
+        entry_goes_without(entry, "value of", name, "the sandbox has certificates of its own");
+        return;
+    }
     literals_in_named(&found, name, value);
     if (!is_plain_setting(name) || strstr(value, "://"))
         find_random(&found, value);
@@ -199,7 +210,8 @@ void secrets_clear_command(struct server_entry *entry, const struct strlist *ope
     mask(entry, &found, &entry->command, NULL, NULL);
     (void)ask_for_open(entry, open);
     /* A script's quoting can spell a secret in pieces. */
-    find_in_command(&left, &entry->command);
+    if (found.first)
+        find_in_command(&left, &entry->command);
     if (left.first)
         entry_fault(entry, "%s holds a secret that can't be taken out; move it to a variable",
                     (const char *)left.first->value);
