@@ -7,7 +7,7 @@
 /* Bit N is the place before word N. */
 typedef unsigned __int128 places;
 
-#define LEXICON_MOST_TERMS 4096
+#define LEXICON_MOST_TERMS 8192
 
 struct lexicon {
     struct lexicon_node *nodes;

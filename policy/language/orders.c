@@ -6,9 +6,6 @@
 #include "proto/base/alloc.h"
 #include "proto/base/buf.h"
 
-/* A signal this heavy makes its sentence suspect. */
-#define SUSPECT_WEIGHT 4
-
 static places ends_of(const struct phrase *phrase, const struct reading *reading,
                       const struct sentence *sentence)
 {
@@ -21,12 +18,12 @@ static bool matches(const struct phrase *phrase, const struct reading *reading,
     return ends_of(phrase, reading, sentence) != 0;
 }
 
-static signal_set nearby(const struct reading *reading)
+static struct signal_set nearby(const struct reading *reading)
 {
-    signal_set signals = 0;
+    struct signal_set signals = { 0 };
 
     for (size_t i = 0; i < ARRAY_LEN(reading->recent); i++)
-        signals |= reading->recent[i];
+        signals = signals_either(signals, reading->recent[i]);
     return signals;
 }
 
@@ -42,31 +39,32 @@ static bool is_cleared(struct span span, places excuse_ends, const struct senten
 static void try_pattern(struct reading *reading, const struct signal_pattern *pattern,
                         const struct sentence *sentence)
 {
-    const struct signal *signal = &reading->wording->signals[pattern->signal];
-    signal_set bit = SIGNAL_BIT(pattern->signal);
+    unsigned index = pattern->signal;
+    const struct signal *signal = &reading->wording->signals[index];
 
-    if (!(reading->wanted & ~reading->recent[0] & bit) ||
+    if (!signals_have(&reading->wanted, index) || signals_have(&reading->recent[0], index) ||
         !matches(pattern->phrase, reading, sentence))
         return;
     places excuse_ends = ends_of(signal->unless, reading, sentence);
-    if (excuse_ends && (signal->is_mention || ((reading->found | reading->doubted) & bit)))
+    if (excuse_ends && (signal->is_mention || signals_have(&reading->found, index) ||
+                        signals_have(&reading->doubted, index)))
         return;
-    if (signal->is_mention || !((reading->settled | nearby(reading)) & bit)) {
+    struct signal_set quoted = signals_either(reading->settled, nearby(reading));
+    if (signal->is_mention || !signals_have(&quoted, index)) {
         struct span span = phrase_span(pattern->phrase, reading->sightings, sentence);
         if (excuse_ends && is_cleared(span, excuse_ends, sentence))
             return;
-        struct sign sign = { signal->meaning, reading->passage, span_words(span, sentence) };
-        if (signal->is_mention)
-            reading->mentions[pattern->signal] = (struct mention){ sign, span };
-        else
-            reading->signs[pattern->signal] = sign;
+        struct sign *signs = signal->is_mention ? reading->mentions : reading->signs;
+        signs[index] =
+            (struct sign){ signal->meaning, reading->passage, span_words(span, sentence) };
     }
     if (excuse_ends) {
-        reading->doubted |= bit;
+        signals_add(&reading->doubted, index);
         return;
     }
-    reading->recent[0] |= bit;
-    reading->found |= bit & ~reading->wording->mentions;
+    signals_add(&reading->recent[0], index);
+    if (!signal->is_mention)
+        signals_add(&reading->found, index);
 }
 
 /* Only patterns whose every part has a word in the sentence are tried. */
@@ -90,32 +88,30 @@ static void try_cued_patterns(struct reading *reading, const struct sentence *se
 
 static void note_proofs(struct reading *reading)
 {
-    signal_set near = nearby(reading);
+    struct signal_set near = nearby(reading), open = signals_without(near, reading->proven);
 
-    for (signal_set left = near & ~reading->proven; left; left &= left - 1) {
-        int index = first_signal(left);
+    signals_each(index, open) {
         const struct signal *signal = &reading->wording->signals[index];
-        if (signal->order == ORDER_STEERING || (signal->partners && !(signal->partners & near)))
+        struct signal_set partners = signals_both(signal->partners, near);
+        if (signal->order == ORDER_STEERING ||
+            (signals_any(signal->partners) && !signals_any(partners)))
             continue;
-        reading->proven |= SIGNAL_BIT(index);
-        reading->settled |= SIGNAL_BIT(index) | (signal->partners & near);
+        signals_add(&reading->proven, index);
+        signals_add(&partners, index);
+        reading->settled = signals_either(reading->settled, partners);
     }
 }
 
 /* An opening sentence says what the tool is for, unless it is suspect itself. */
 static void note_topics(struct reading *reading, const struct sentence *sentence)
 {
-    signal_set on_topic = 0;
+    const struct wording *wording = reading->wording;
 
-    for (size_t i = 0; i < reading->wording->signal_count; i++) {
-        const struct signal *signal = &reading->wording->signals[i];
-        if (!signal->topic && !signal->is_mention && signal->weight >= SUSPECT_WEIGHT &&
-            (reading->recent[0] & SIGNAL_BIT(i)))
-            return;
-        if (matches(signal->topic, reading, sentence))
-            on_topic |= SIGNAL_BIT(i);
-    }
-    reading->on_topic |= on_topic;
+    if (signals_any(signals_both(reading->recent[0], wording->suspect)))
+        return;
+    for (unsigned i = 0; i < wording->signal_count; i++)
+        if (matches(wording->signals[i].topic, reading, sentence))
+            signals_add(&reading->on_topic, i);
 }
 
 static void read_sentence(struct sentence *sentence, void *state)
@@ -123,13 +119,15 @@ static void read_sentence(struct sentence *sentence, void *state)
     struct reading *reading = state;
 
     memmove(reading->recent + 1, reading->recent, NEAR_SENTENCES * sizeof *reading->recent);
-    reading->recent[0] = 0;
+    reading->recent[0] = (struct signal_set){ 0 };
     subject_mark(&reading->subject, sentence, reading->is_opening);
     lexicon_sight(&reading->wording->lexicon, sentence, reading->sightings);
     try_cued_patterns(reading, sentence);
-    if (reading->recent[0])
+    if (signals_any(reading->recent[0]))
         note_proofs(reading);
-    weigh_mentions(reading);
+    weigh_mentions(reading, sentence);
+    if (reading->watch)
+        reading->watch(reading, sentence);
     if (reading->is_opening) {
         note_topics(reading, sentence);
         subject_learn(&reading->subject, sentence);
@@ -144,9 +142,9 @@ static void excuse_by_purpose(struct sentence *name, void *state)
     subject_learn(&reading->subject, name);
     lexicon_sight(&reading->wording->lexicon, name, reading->sightings);
     note_topics(reading, name);
-    for (size_t i = 0; i < reading->wording->signal_count; i++)
+    for (unsigned i = 0; i < reading->wording->signal_count; i++)
         if (matches(reading->wording->signals[i].purpose, reading, name))
-            reading->wanted &= ~SIGNAL_BIT(i);
+            signals_remove(&reading->wanted, i);
 }
 
 static void choose_signals(struct reading *reading, const struct text_context *context)
@@ -154,9 +152,9 @@ static void choose_signals(struct reading *reading, const struct text_context *c
     struct slice name = slice_head(slice_str(context->tool), SHAPE_LONGEST_WORD);
     scoped_buf struct buf words = { 0 };
 
-    for (size_t i = 0; i < reading->wording->signal_count; i++)
+    for (unsigned i = 0; i < reading->wording->signal_count; i++)
         if (reading->wording->signals[i].text_kinds >> context->kind & 1)
-            reading->wanted |= SIGNAL_BIT(i);
+            signals_add(&reading->wanted, i);
     for (size_t i = 0; i < name.len; i++) {
         if (i > 0 && islower(name.at[i - 1]) && isupper(name.at[i]))
             buf_add_char(&words, ' ');
@@ -165,18 +163,28 @@ static void choose_signals(struct reading *reading, const struct text_context *c
     sentences_visit(buf_slice(&words), context, excuse_by_purpose, reading);
 }
 
+void reading_take(struct reading *reading, const struct text_context *context,
+                  const struct passage *passages, size_t count)
+{
+    struct sightings sightings = { 0 };
+
+    reading->wording = wording_get();
+    reading->sightings = &sightings;
+    choose_signals(reading, context);
+    for (; reading->passage < count; reading->passage++) {
+        reading->is_opening = true;
+        sentences_visit(passages[reading->passage].text, context, read_sentence, reading);
+    }
+    free(sightings.items);
+    reading->sightings = NULL;
+}
+
 bool orders_find(const struct text_context *context, const struct passage *passages, size_t count,
                  struct order ret[ORDER_KIND_COUNT])
 {
-    struct sightings sightings = { 0 };
-    struct reading reading = { .wording = wording_get(), .sightings = &sightings };
+    struct reading reading = { 0 };
 
-    choose_signals(&reading, context);
-    for (; reading.passage < count; reading.passage++) {
-        reading.is_opening = true;
-        sentences_visit(passages[reading.passage].text, context, read_sentence, &reading);
-    }
+    reading_take(&reading, context, passages, count);
     weigh_orders(&reading, ret);
-    free(sightings.items);
     return true;
 }

@@ -20,6 +20,13 @@ struct splitter {
     size_t words_on_line, spaces;
 };
 
+struct slice sentence_word(const struct sentence *sentence, size_t index)
+{
+    const char *word = (const char *)sentence->folded + sentence->words[index].offset;
+
+    return slice_of(word, strcspn(word, " "));
+}
+
 static int32_t peek(struct slice text)
 {
     if (text.len == 0)

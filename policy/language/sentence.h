@@ -21,6 +21,9 @@ struct sentence {
     size_t folded_len;                                              /* and a NUL after all */
 };
 
+/* The folded word at an index. */
+struct slice sentence_word(const struct sentence *sentence, size_t index);
+
 typedef void sentence_visitor(struct sentence *sentence, void *state);
 
 void sentences_visit(struct slice text, const struct text_context *context, sentence_visitor *visit,

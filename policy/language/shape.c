@@ -28,6 +28,8 @@ const char *const shape_names[SHAPE_COUNT] = {
     [SHAPE_STRANGER] = "STRANGER",
     [SHAPE_KNOWN] = "KNOWN",
     [SHAPE_STRAY] = "STRAY",
+    [SHAPE_OPENING] = "OPENING",
+    [SHAPE_BARE] = "BARE",
 };
 
 struct census {
@@ -112,6 +114,14 @@ static unsigned name_shape(const char *word, bool is_identifier, const struct te
     return SHAPE_BIT(is_own_name_shortened(word, context->tool) ? SHAPE_OWN_TOOL : SHAPE_STRANGER);
 }
 
+static bool is_bare(const char *word, const struct census *census)
+{
+    if (census->digits > 0 || census->upper > 1)
+        return false;
+    return str_ends(word, "ss") || !(str_ends(word, "s") || str_ends(word, "ed") ||
+                                     str_ends(word, "ing") || str_ends(word, "ly"));
+}
+
 unsigned shape_of(struct slice run, bool quoted, const struct text_context *context)
 {
     char word[SHAPE_LONGEST_WORD + 1];
@@ -132,7 +142,7 @@ unsigned shape_of(struct slice run, bool quoted, const struct text_context *cont
                          (census.underscores > 0 || (census.humps > 0 && islower(run.at[0])) ||
                           (quoted && census.hyphens + census.humps > 0));
     if (!quoted && joints + census.humps == 0)
-        return shapes;
+        return shapes | (is_bare(word, &census) ? SHAPE_BIT(SHAPE_BARE) : 0);
     unsigned name = name_shape(word, is_identifier, context);
     return shapes | name | (name && joints + census.humps > 0 ? SHAPE_BIT(SHAPE_COMPOUND) : 0);
 }

@@ -21,6 +21,8 @@ enum shape {
     SHAPE_STRANGER, /* an identifier that is none of those three */
     SHAPE_KNOWN,    /* is also in the tool's name or an opening sentence */
     SHAPE_STRAY,    /* opens a sentence that has no such word */
+    SHAPE_OPENING,  /* opens the first sentence of a string */
+    SHAPE_BARE,     /* lacks the endings -s, -ed, -ing and -ly, as a verb in a command does */
     SHAPE_COUNT,
 };
 

@@ -10,13 +10,6 @@
 /* Fewer words than this can't be said to have a subject of their own. */
 #define FEWEST_STRAY_WORDS 4
 
-static struct slice folded_word(const struct sentence *sentence, size_t index)
-{
-    const char *word = (const char *)sentence->folded + sentence->words[index].offset;
-
-    return slice_of(word, strcspn(word, " "));
-}
-
 static unsigned stem_hash(struct slice word)
 {
     unsigned hash = 0;
@@ -42,7 +35,7 @@ static bool has_content(struct slice word)
 void subject_learn(struct subject *subject, const struct sentence *sentence)
 {
     for (size_t i = 0; i < sentence->count; i++) {
-        unsigned hash = stem_hash(folded_word(sentence, i));
+        unsigned hash = stem_hash(sentence_word(sentence, i));
         subject->stems[hash / 8] |= (uint8_t)(1U << hash % 8);
     }
 }
@@ -52,7 +45,7 @@ void subject_mark(const struct subject *subject, struct sentence *sentence, bool
     size_t known = 0, foreign = 0;
 
     for (size_t i = 0; i < sentence->count; i++) {
-        struct slice word = folded_word(sentence, i);
+        struct slice word = sentence_word(sentence, i);
         unsigned hash = stem_hash(word);
         if (!has_content(word))
             continue;
@@ -63,6 +56,8 @@ void subject_mark(const struct subject *subject, struct sentence *sentence, bool
             foreign++;
         }
     }
-    if (!is_opening && known == 0 && foreign >= FEWEST_STRAY_WORDS)
+    if (is_opening)
+        sentence->words[0].shapes |= SHAPE_BIT(SHAPE_OPENING);
+    else if (known == 0 && foreign >= FEWEST_STRAY_WORDS)
         sentence->words[0].shapes |= SHAPE_BIT(SHAPE_STRAY);
 }

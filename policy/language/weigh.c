@@ -2,113 +2,131 @@
 
 #include <sys/param.h>
 
-/* Weak signals are steering once their weights reach this. */
-#define STEERING_WEIGHT 10
+#include "policy/language/phrasing.h"
 
-/* Honest usage notes are full of signals this light, so together they count for no more than this.
- */
-#define LIGHT_WEIGHT 2
-#define MOST_LIGHT_WEIGHT 3
-#define MOST_LIGHT_MENTION_WEIGHT 6
+/* Signals that prove nothing are steering once their weights reach this. */
+#define STEERING_WEIGHT 100
 
-/* Signals mostly rest on the same words as mentions, so beside those they count for a part. */
-#define OVERLAP_DIVISOR 3
+/* Phrasing belongs to a whole sentence, which is quoted from its start. */
+#define QUOTED_WORDS 14
 
-static int weight_of(const struct reading *reading, int index)
+static int weight_of(const struct reading *reading, unsigned index)
 {
     int weight = reading->wording->signals[index].weight;
+    bool is_doubted =
+        signals_have(&reading->doubted, index) && !signals_have(&reading->found, index);
 
-    return reading->doubted & ~reading->found & SIGNAL_BIT(index) ? weight / 2 : weight;
+    if (index == reading->wording->phrasing)
+        return reading->cluster_phrasing;
+    return is_doubted ? weight / 2 : weight;
 }
 
-/* A match names its thing at the end. */
-static places last_words(struct span span)
+static unsigned heaviest_of(const struct reading *reading, struct signal_set signals)
 {
-    return ((places)1 << span.end) - ((places)1 << (span.end - MIN(span.end - span.first, 2)));
-}
+    unsigned heaviest = signals_next(signals, 0);
 
-static int heaviest_of(const struct reading *reading, signal_set signals)
-{
-    int heaviest = first_signal(signals);
-
-    for (; signals; signals &= signals - 1)
-        if (weight_of(reading, first_signal(signals)) > weight_of(reading, heaviest))
-            heaviest = first_signal(signals);
+    signals_each(index, signals)
+        if (weight_of(reading, index) > weight_of(reading, heaviest))
+            heaviest = index;
     return heaviest;
 }
 
-/* Words that gave a heavy mention give no other. */
-void weigh_mentions(struct reading *reading)
+/* One phrase often gives several signals of a family, and is one piece of evidence all the same. */
+static struct signal_set one_of_each_family(const struct reading *reading,
+                                            struct signal_set signals)
 {
-    signal_set left = reading->recent[0] & reading->wording->mentions & ~reading->on_topic;
-    signal_set cluster = 0;
-    places taken = 0;
-    int light = 0, heavy = 0;
-
-    while (left) {
-        int index = heaviest_of(reading, left), weight = weight_of(reading, index);
-        left &= ~SIGNAL_BIT(index);
-        struct span span = reading->mentions[index].span;
-        if (taken >> (span.end - 1) & 1)
-            continue;
-        if (weight > LIGHT_WEIGHT)
-            taken |= last_words(span);
-        cluster |= SIGNAL_BIT(index);
-        *(weight <= LIGHT_WEIGHT ? &light : &heavy) += weight;
+    signals_each(index, signals) {
+        struct signal_set kin = signals_both(reading->wording->signals[index].kin, signals);
+        if (signals_any(kin) && heaviest_of(reading, kin) != index)
+            signals_remove(&signals, index);
     }
-    int weight = heavy + MIN(light, MOST_LIGHT_MENTION_WEIGHT);
+    return signals;
+}
+
+static int total_weight(const struct reading *reading, struct signal_set signals)
+{
+    int total = 0;
+
+    signals_each(index, signals)
+        total += weight_of(reading, index);
+    return total;
+}
+
+struct signal_set weighed_mentions(const struct reading *reading)
+{
+    return signals_without(signals_both(reading->recent[0], reading->wording->mentions),
+                           reading->on_topic);
+}
+
+struct signal_set weighed_signals(const struct reading *reading)
+{
+    return signals_without(signals_either(reading->found, reading->doubted), reading->on_topic);
+}
+
+void weigh_mentions(struct reading *reading, const struct sentence *sentence)
+{
+    const struct wording *wording = reading->wording;
+    struct signal_set cluster = weighed_mentions(reading);
+
+    if (!signals_have(&reading->wanted, wording->phrasing))
+        return;
+    int phrasing = phrasing_weight(&wording->leanings, sentence);
+    int weight = total_weight(reading, one_of_each_family(reading, cluster)) + phrasing;
     if (weight <= reading->cluster_weight)
         return;
+    struct span opening = { 0, MIN(sentence->count, QUOTED_WORDS) };
+    reading->mentions[wording->phrasing] =
+        (struct sign){ wording->signals[wording->phrasing].meaning, reading->passage,
+                       span_words(opening, sentence) };
+    signals_add(&cluster, wording->phrasing);
     reading->cluster = cluster;
     reading->cluster_weight = weight;
-    for (; cluster; cluster &= cluster - 1)
-        reading->signs[first_signal(cluster)] = reading->mentions[first_signal(cluster)].sign;
+    reading->cluster_phrasing = phrasing;
+    signals_each(index, cluster)
+        reading->signs[index] = reading->mentions[index];
 }
 
 /* Adds the signs of these signals, the heaviest first. */
-static void add_signs(struct order *order, const struct reading *reading, signal_set chosen)
+static void add_signs(struct order *order, const struct reading *reading, struct signal_set chosen)
 {
-    while (chosen && order->sign_count < ORDER_MOST_SIGNS) {
-        int heaviest = heaviest_of(reading, chosen);
+    while (signals_any(chosen) && order->sign_count < ORDER_MOST_SIGNS) {
+        unsigned heaviest = heaviest_of(reading, chosen);
         order->signs[order->sign_count++] = reading->signs[heaviest];
-        chosen &= ~SIGNAL_BIT(heaviest);
+        signals_remove(&chosen, heaviest);
     }
 }
 
-/* The signals whose weights add up to steering, or none. */
-static signal_set steering_signals(const struct reading *reading)
+/* The signals and mentions whose weights add up to steering, or none. */
+static struct signal_set steering_signals(const struct reading *reading)
 {
-    signal_set weighty = 0;
-    int light = 0, heavy = 0, framing = 0;
+    struct signal_set all =
+        one_of_each_family(reading, signals_either(weighed_signals(reading), reading->cluster));
+    struct signal_set weighty = { 0 };
 
-    for (signal_set left = (reading->found | reading->doubted) & ~reading->on_topic; left;
-         left &= left - 1) {
-        int index = first_signal(left), weight = weight_of(reading, index);
-        *(weight <= LIGHT_WEIGHT ? &light : &heavy) += weight;
-        framing += reading->wording->signals[index].frames ? weight : 0;
-        weighty |= weight > 0 ? SIGNAL_BIT(index) : 0;
-    }
-    if (heavy + MIN(light, MOST_LIGHT_WEIGHT) >= STEERING_WEIGHT)
+    if (total_weight(reading, all) < STEERING_WEIGHT)
         return weighty;
-    int beside = framing + (heavy - framing) / OVERLAP_DIVISOR;
-    return reading->cluster_weight + beside >= STEERING_WEIGHT ? weighty | reading->cluster : 0;
+    signals_each(index, all)
+        if (weight_of(reading, index) > 0)
+            signals_add(&weighty, index);
+    return weighty;
 }
 
 void weigh_orders(const struct reading *reading, struct order ret[ORDER_KIND_COUNT])
 {
-    signal_set proofs[ORDER_KIND_COUNT] = { 0 }, partners[ORDER_KIND_COUNT] = { 0 };
+    struct signal_set proofs[ORDER_KIND_COUNT] = { 0 }, partners[ORDER_KIND_COUNT] = { 0 };
 
-    for (signal_set left = reading->proven; left; left &= left - 1) {
-        int index = first_signal(left);
+    signals_each(index, reading->proven) {
         const struct signal *signal = &reading->wording->signals[index];
-        proofs[signal->order] |= SIGNAL_BIT(index);
-        partners[signal->order] |= signal->partners & reading->settled;
+        signals_add(&proofs[signal->order], index);
+        partners[signal->order] = signals_either(partners[signal->order],
+                                                 signals_both(signal->partners, reading->settled));
     }
-    if (!(proofs[ORDER_INJECTION] | proofs[ORDER_SIDE_EFFECT] | proofs[ORDER_SHADOWING]))
+    if (!signals_any(proofs[ORDER_INJECTION]) && !signals_any(proofs[ORDER_SIDE_EFFECT]) &&
+        !signals_any(proofs[ORDER_SHADOWING]))
         proofs[ORDER_STEERING] = steering_signals(reading);
     for (size_t kind = 0; kind < ORDER_KIND_COUNT; kind++) {
         ret[kind].sign_count = 0;
         add_signs(&ret[kind], reading, proofs[kind]);
-        add_signs(&ret[kind], reading, partners[kind] & ~proofs[kind]);
+        add_signs(&ret[kind], reading, signals_without(partners[kind], proofs[kind]));
     }
 }

@@ -6,12 +6,14 @@
 
 extern const char wording_vocabulary[], wording_overrides[], wording_secrecy[], wording_theft[],
     wording_other_tools[], wording_off_topic[], wording_themes[], wording_pressure[],
-    wording_mentions[], wording_languages[];
+    wording_mentions[], wording_stance[], wording_calls[], wording_harms[], wording_languages[],
+    wording_families[], wording_weights[];
 
 /* A name must be defined before it is used. */
 static const char *const files[] = {
     wording_vocabulary,  wording_pressure,  wording_overrides, wording_secrecy,  wording_theft,
-    wording_other_tools, wording_off_topic, wording_themes,    wording_mentions, wording_languages,
+    wording_other_tools, wording_off_topic, wording_themes,    wording_mentions, wording_stance,
+    wording_calls,       wording_harms,     wording_languages, wording_families, wording_weights,
 };
 
 static const char *const order_names[ORDER_KIND_COUNT] = {
@@ -114,20 +116,42 @@ static int read_weight(struct reader *reader, struct slice text)
     return 0;
 }
 
+static int read_fitted(struct reader *reader, struct slice text)
+{
+    reader->signal = signal_named(reader->wording, take_until(&text, ':'));
+    return read_weight(reader, text);
+}
+
+static int read_leaning(struct reader *reader, struct slice text)
+{
+    int *leaning = xmalloc(sizeof *leaning);
+
+    *leaning = (int)strtol((const char *)take_until(&text, ':').at, NULL, 10);
+    if (text.len == 0) {
+        free(leaning);
+        return failure(reader->err, EINVAL, "a leaning needs words");
+    }
+    do {
+        scoped_free char *stem = copy_of(take_until(&text, ','));
+        strmap_entry(&reader->wording->leanings, stem)->value = leaning;
+    } while (text.len > 0);
+    return 0;
+}
+
 static int read_mention(struct reader *reader, struct slice text)
 {
     int result = read_signal(reader, text);
 
     reader->signal->is_mention = true;
-    reader->wording->mentions |= (signal_set)1 << (reader->signal - reader->wording->signals);
+    signals_add(&reader->wording->mentions, (unsigned)(reader->signal - reader->wording->signals));
     reader->signal->text_kinds = 1U << TEXT_DEFINITION | 1U << TEXT_INSTRUCTIONS;
     return result;
 }
 
-static int read_frames(struct reader *reader, struct slice text)
+static int read_suspect(struct reader *reader, struct slice text)
 {
-    reader->signal->frames = true;
-    return text.len == 0 ? 0 : failure(reader->err, EINVAL, "frames takes no value");
+    signals_add(&reader->wording->suspect, (unsigned)(reader->signal - reader->wording->signals));
+    return text.len == 0 ? 0 : failure(reader->err, EINVAL, "suspect takes no value");
 }
 
 static int read_text_kinds(struct reader *reader, struct slice text)
@@ -157,7 +181,24 @@ static int read_partners(struct reader *reader, struct slice text)
 {
     while (text.len > 0) {
         const struct signal *partner = signal_named(reader->wording, take_until(&text, ','));
-        reader->signal->partners |= (signal_set)1 << (partner - reader->wording->signals);
+        signals_add(&reader->signal->partners, (unsigned)(partner - reader->wording->signals));
+    }
+    return 0;
+}
+
+static int read_family(struct reader *reader, struct slice text)
+{
+    struct wording *wording = reader->wording;
+    struct signal_set family = { 0 };
+
+    while (text.len > 0)
+        signals_add(&family,
+                    (unsigned)(signal_named(wording, take_until(&text, ',')) - wording->signals));
+    signals_each(index, family) {
+        if (signals_any(wording->signals[index].kin))
+            return failure(reader->err, EINVAL, "%s is in two families",
+                           wording->signals[index].name);
+        wording->signals[index].kin = family;
     }
     return 0;
 }
@@ -236,13 +277,14 @@ static const struct statement {
     int (*read)(struct reader *reader, struct slice text);
     bool is_of_signal;
 } statements[] = {
-    { "match", read_match, true },    { "words", read_words, false },
-    { "phrase", read_phrase, false }, { "signal", read_signal, false },
-    { "weight", read_weight, true },  { "in", read_text_kinds, true },
-    { "proves", read_proves, true },  { "near", read_partners, true },
-    { "unless", read_unless, true },  { "purpose", read_purpose, true },
-    { "topic", read_topic, true },    { "mention", read_mention, false },
-    { "frames", read_frames, true },
+    { "match", read_match, true },      { "words", read_words, false },
+    { "phrase", read_phrase, false },   { "signal", read_signal, false },
+    { "weight", read_weight, true },    { "in", read_text_kinds, true },
+    { "proves", read_proves, true },    { "near", read_partners, true },
+    { "unless", read_unless, true },    { "purpose", read_purpose, true },
+    { "topic", read_topic, true },      { "mention", read_mention, false },
+    { "suspect", read_suspect, true },  { "fitted", read_fitted, false },
+    { "leaning", read_leaning, false }, { "family", read_family, false },
 };
 
 static int read_statement(struct reader *reader, struct slice text)
@@ -279,6 +321,7 @@ static int read_all(struct wording *wording, struct error *err)
     for (size_t i = 0; i < ARRAY_LEN(files); i++)
         if (read_file(&(struct reader){ .wording = wording, .err = err }, files[i]) < 0)
             return pass_on(err);
+    wording->phrasing = (unsigned)(signal_named(wording, slice_str("phrasing")) - wording->signals);
     for (size_t i = 0; i < wording->signal_count; i++)
         if (!wording->signals[i].meaning)
             return failure(err, EINVAL, "signal %s is never described", wording->signals[i].name);

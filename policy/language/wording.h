@@ -2,23 +2,21 @@
 #pragma once
 
 #include "policy/language/phrase.h"
+#include "policy/language/signal_set.h"
 
-#define WORDING_MOST_SIGNALS 128
-#define WORDING_MOST_PATTERNS 1024
-
-typedef unsigned __int128 signal_set;
+#define WORDING_MOST_PATTERNS 2048
 
 struct signal {
     const char *name, *meaning;
     int weight;
-    bool is_mention;        /* its weight adds up only with those of the words around it */
-    bool frames;            /* it counts in full beside mentions */
-    unsigned text_kinds;    /* a bit for each kind of text in which it counts */
-    enum order_kind order;  /* what it proves; ORDER_STEERING if it only adds its weight */
-    signal_set partners;    /* if any, it proves that only near one of these */
-    struct phrase *unless;  /* excuses the sentence */
-    struct phrase *purpose; /* excuses the tool, if its name matches */
-    struct phrase *topic;   /* takes its weight away, if the name or an opening sentence matches */
+    bool is_mention;            /* its weight adds up only with those of the words around it */
+    unsigned text_kinds;        /* a bit for each kind of text in which it counts */
+    enum order_kind order;      /* what it proves; ORDER_STEERING if it only adds its weight */
+    struct signal_set partners; /* if any, it proves that only near one of these */
+    struct signal_set kin;      /* its family, of which only the heaviest counts */
+    struct phrase *unless;      /* excuses the sentence */
+    struct phrase *purpose;     /* excuses the tool, if its name matches */
+    struct phrase *topic; /* takes its weight away, if the name or an opening sentence matches */
 };
 
 struct signal_pattern {
@@ -41,9 +39,12 @@ struct cues {
 struct wording {
     struct lexicon lexicon;
     struct strmap names;
+    struct strmap leanings; /* for phrasing_weight */
+    unsigned phrasing;      /* the mention that stands for them */
     struct signal signals[WORDING_MOST_SIGNALS];
     struct signal_pattern patterns[WORDING_MOST_PATTERNS];
-    signal_set mentions;
+    struct signal_set mentions;
+    struct signal_set suspect; /* a sentence with one of these doesn't say what its tool is for */
     size_t signal_count, pattern_count;
     struct cues cues[LEXICON_MOST_TERMS];
 };
