@@ -11,7 +11,7 @@ static void add_link(const char *link, const char *scheme, struct strlist *out)
 
     if (str_starts(link, "//"))
         strlist_add_owned(out, xformat("%s:%.*s", scheme, len, link));
-    else if (strstr(link, "://"))
+    else if (slice_contains(slice_of(link, (size_t)len), "://"))
         strlist_add_owned(out, xstrndup(link, (size_t)len));
 }
 
