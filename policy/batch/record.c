@@ -5,6 +5,7 @@
 
 #define MOST_DEPTH 900
 #define MOST_VALUES 200000000
+#define MOST_PLAN_PARTS 64 /* merging compares them pairwise */
 
 cJSON *record_new(cJSON *plan, int64_t shard, int64_t shards, const char *today)
 {
@@ -73,6 +74,7 @@ int record_parse(struct slice text, cJSON **ret, struct error *err)
         return failure(err, ENOTSUP, "its format version, %lld, needs a newer mcpassay",
                        (long long)version);
     if (version < 1 || shard < 0 || shard >= shards || shards > RECORD_MAX_SHARDS ||
+        json_count(json_get(record, "plan")) > MOST_PLAN_PARTS ||
         !json_get_array(json_get(record, "plan"), "servers") ||
         !json_get_array(json_get(record, "plan"), "incomplete") || !json_get_array(record, "gaps"))
         return failure(err, EINVAL, "it is not a shard's record");

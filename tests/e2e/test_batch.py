@@ -191,9 +191,12 @@ def test_missing_doubled_foreign_and_damaged_shards(user):
 
     batch(user, "--shard", "2/3", "--output-dir", "other", "--probe", "none")
     record = json.loads((user.project / "1/shard-1-of-3.json").read_text())
-    user.write({"cut/shard-1-of-3.json": json.dumps({**record, "results": []}),
+    bloated = {**record["plan"], **{f"part{i}": i for i in range(1000)}}
+    user.write({"bloated/shard-1-of-3.json": json.dumps({**record, "plan": bloated}),
+                "cut/shard-1-of-3.json": json.dumps({**record, "results": []}),
                 "later/shard-1-of-3.json": json.dumps({**record, "shardVersion": 2})})
     for folder, cause in (("0", "same shard"), ("other", "another batch"),
+                          ("bloated", "not a shard's record"),
                           ("cut", "no whole result"), ("later", "newer mcpassay")):
         done = user.run("merge", "0", folder)
         assert (done.returncode, done.stdout) == (1, "") and cause in done.stderr
