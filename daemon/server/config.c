@@ -88,7 +88,7 @@ static int set_hosts(struct config *config, const char *key, char *value, struct
                  : *host && !host[strspn(host, "abcdefghijklmnopqrstuvwxyz0123456789_.-:[]")];
         if (!valid)
             return failure(err, EINVAL, "'%s' is not a host%s", word, live ? "" : " or a URL");
-        strlist_add_once(list, host);
+        strlist_add(list, host);
     }
     return list->count > 0 ? 0 : failure(err, EINVAL, "it names no host");
 }
