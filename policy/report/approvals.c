@@ -9,7 +9,8 @@
 #include "proto/base/strmap.h"
 #include "proto/base/utf8.h"
 
-/* Clients shorten longer names, with a prefix of their own counted in, so that two may become one. */
+/* Clients shorten longer names, with a prefix of their own counted in, so that two may become one.
+ */
 #define LONGEST_RULE 63
 #define PREFIX_ROOM (sizeof "mcp____" - 1)
 
@@ -83,7 +84,7 @@ static char *respelt(const cJSON *item)
 
     for (struct slice rest = slice_str(json_get_string(item, "name")); rest.len > 0;) {
         int32_t c = utf8_next(&rest);
-        buf_add_char(&name, c > 0 && c < 0x80 && (isalnum(c) || c == '-') ? (char)c : '_');
+        buf_add_char(&name, (char)(c > 0 && c < 0x80 && (isalnum(c) || c == '-') ? c : '_'));
     }
     return buf_take(&name);
 }
@@ -137,13 +138,15 @@ static void narrow_server(cJSON *server, bool unmistakable)
 
     find_shared(&shared, tools, false);
     json_each(tool, tools) {
-        const char *name = json_get_string(tool, "name"), *approval = json_get_string(tool, "approval");
+        const char *name = json_get_string(tool, "name"),
+                   *approval = json_get_string(tool, "approval");
         bool fits = PREFIX_ROOM + strlen(server_name) + strlen(name) <= LONGEST_RULE;
         /* A rule that might miss the tool blocks nothing, so the whole server is blocked. */
         blocked |= str_eq(approval, "block") && !is_plain(tool);
         if (!is_plain(tool))
             continue;
-        if (str_eq(approval, "auto") && !(unmistakable && fits && is_unmistakable(tool, &shared, false)))
+        if (str_eq(approval, "auto") &&
+            !(unmistakable && fits && is_unmistakable(tool, &shared, false)))
             approval = "ask";
         cJSON *item = json_put_object(kept, NULL);
         json_put_string(item, "name", name);

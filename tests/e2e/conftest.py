@@ -15,6 +15,15 @@ def pytest_configure():
         raise pytest.UsageError("start the tests with tests/run, which closes the network first")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--first-of-each", action="store_true", help="only each file's first test")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--first-of-each"):
+        items[:] = reversed({item.path: item for item in reversed(items)}.values())
+
+
 def open_folder():
     """pytest's own folders, and perhaps the checkout, are closed to other users."""
     folder = pathlib.Path(tempfile.mkdtemp(prefix="e2e-"))

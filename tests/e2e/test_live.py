@@ -9,7 +9,6 @@ import pytest
 from asking import ISSUED, REAL, Api, asking, assert_succeeded, make_certificate
 from harness import NOBODY
 from registry import Registry
-from test_daemon import start_daemon  # noqa: F401
 from test_npx import BIN, SERVER
 
 LIVE = ("--network", "live")
@@ -198,7 +197,7 @@ def test_wrong_options_are_named(user, arguments, message):
     assert message in done.stderr and REAL not in done.stderr
 
 
-def test_roots_daemon_refuses_other_users(user, make_user, start_daemon):  # noqa: F811
+def test_roots_daemon_refuses_other_users(user, make_user, start_daemon):
     if os.geteuid() != 0:
         pytest.skip("only root's daemon serves other users")
     start_daemon(user)
