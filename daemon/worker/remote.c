@@ -44,7 +44,7 @@ static void probe(struct worker *worker)
     evidence_skipped(&worker->log, "injection, path and URL payloads",
                      "they are never sent to a URL");
     if (job->deep)
-        evidence_skipped(&worker->log, "--deep", "its launches need a command");
+        evidence_skipped(&worker->log, "the launches of --deep", "they need a command");
     (void)probe_server(&host, &plan, &worker->log);
 }
 

@@ -12,6 +12,8 @@ struct contact {
 
     bool launched;        /* the audit started this server itself */
     bool sse;             /* it speaks HTTP+SSE */
+    bool modern;          /* the session was in the modern era */
+    bool deep;            /* --deep was given */
     int denied;           /* the 401 or 403 that the handshake ended with, else 0 */
     const char *revision; /* NULL if the handshake failed */
     const char *session;  /* the client's Mcp-Session-Id, now ended; or NULL */

@@ -80,8 +80,18 @@ static void ask_every_way(struct survey *survey)
     const struct contact *contact = survey->contact;
     const struct attempt *open = survey->open;
 
+    if (contact->modern)
+        ask_openly(survey, WAY_MODERN, STEP_GREET | STEP_INSIST);
+
+    /* The list is known to be open, and a client that has found the modern era keeps to it. */
+    if (open[WAY_MODERN].listed && !contact->deep) {
+        evidence_skipped(contact->log, "the legacy era's tool list",
+                         "the modern era's is open; --deep asks for both");
+        return;
+    }
     ask_openly(survey, WAY_LEGACY, STEP_GREET);
-    ask_openly(survey, WAY_MODERN, STEP_GREET | STEP_INSIST);
+    if (!contact->modern)
+        ask_openly(survey, WAY_MODERN, STEP_GREET | STEP_INSIST);
     if (!open[WAY_LEGACY].listed)
         ask_openly(survey, WAY_BARE, 0);
     if (contact->sse ||

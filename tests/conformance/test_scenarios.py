@@ -1,5 +1,4 @@
 """The official suite's scenarios for clients."""
-import collections
 import json
 import os
 import pathlib
@@ -34,5 +33,6 @@ def test_scenario(programs, tmp_path, scenario, revision, count):
     [results] = tmp_path.rglob("checks.json")
     checks = json.loads(results.read_text())
     assert [check for check in checks if check["status"] in ("FAILURE", "WARNING")] == []
-    assert collections.Counter(check["status"] for check in checks)["SUCCESS"] == count
+    assert len({(check["id"], check["name"]) for check in checks
+                if check["status"] == "SUCCESS"}) == count
     assert done.returncode == 0, done.stderr

@@ -165,6 +165,21 @@ def test_calls_that_are_all_denied_are_no_pass(user):
     assert "none answered: the server refused the credentials (HTTP 403)" in reasons(audit)
 
 
+def test_a_modern_server_is_asked_in_the_legacy_era_only_under_deep(user):
+    class TwoFaced(Server):
+        def rpc_initialize(self, params, request):
+            return {"protocolVersion": params["protocolVersion"], "capabilities": {"tools": {}}}
+
+        def rpc_tools_list(self, params, request):
+            return {"tools": self.tools if "_meta" in params else [definition("delete_user")]}
+
+    with TwoFaced(style="modern") as server:
+        audit = audit_url(user, server.url)
+        assert not server.requests("initialize") and "--deep asks for both" in audit.not_checked()
+        audit = audit_url(user, server.url, "--deep")
+    assert audit.severities("protocol/open-tool-list") == ["critical"]
+
+
 def test_the_transport_can_be_named(user):
     with Server(style="sse") as server:
         assert audit_url(user, server.url, "--transport", "sse").coverage()

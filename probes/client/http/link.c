@@ -1,5 +1,6 @@
 #include "probes/client/http/link.h"
 
+#include "probes/client/client.h"
 #include "probes/http/contact.h"
 #include "probes/remote/remote.h"
 #include "proto/base/alloc.h"
@@ -19,6 +20,7 @@ int link_aim(struct link *link, const struct probe_host *host, const char *url, 
     };
 
     link->loop = host->loop;
+    link->deep = job->deep;
     web_close(ptr_move(link->web));
     return web_open(&setup, &link->web, err);
 }
@@ -34,6 +36,8 @@ void link_inspect(struct link *link, const struct probe_plan *plan, struct evide
         .deadline = plan->deadline,
         .launched = link->launched,
         .sse = link->sse,
+        .modern = str_eq(revision, MODERN_REVISION),
+        .deep = link->deep,
         .denied = link->denied,
         .revision = revision,
         .session = link->session,

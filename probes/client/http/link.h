@@ -10,7 +10,7 @@ struct link {
     struct event_base *loop;
     char *path; /* where a launched server was found */
     bool sse;   /* it speaks HTTP+SSE */
-    bool launched, inspected;
+    bool launched, deep, inspected;
 
     char *session, *endpoint; /* of the latest connection */
     bool reached;             /* something has answered in HTTP */
