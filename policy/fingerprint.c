@@ -1,5 +1,7 @@
 #include "policy/fingerprint.h"
 
+/* The newer interface first loads a provider, which costs more than judging a small server. */
+#define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/sha.h>
 
 #include "policy/quote.h"
@@ -11,8 +13,10 @@ char *fingerprint_digest(const char *text)
 {
     uint8_t digest[SHA256_DIGEST_LENGTH];
     struct buf digits = { 0 };
+    SHA256_CTX state;
 
-    if (!SHA256((const uint8_t *)text, strlen(text), digest))
+    if (!SHA256_Init(&state) || !SHA256_Update(&state, text, strlen(text)) ||
+        !SHA256_Final(digest, &state))
         abort();
     for (size_t i = 0; i < sizeof digest; i++)
         buf_printf(&digits, "%02x", digest[i]);

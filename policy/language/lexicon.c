@@ -1,142 +1,13 @@
-/* A trie over the bytes of folded phrases. Control characters, which no folded word holds, label
- * the edges that stand for a word's ending. */
 #include "policy/language/lexicon.h"
 
-#include "policy/language/fold.h"
+#include "policy/language/trie.h"
 #include "proto/base/alloc.h"
-#include "proto/base/utf8.h"
-
-enum mark {
-    ANY_ENDING = 1,
-    PLAIN_ENDING,
-    ENDING_AFTER_E,
-    ENDING_AFTER_Y,
-    PART
-};
-
-struct lexicon_node {
-    uint32_t child, sibling;
-    uint16_t entry;
-    uint8_t byte;
-    bool has_endings;
-};
-
-struct lexicon_entry {
-    uint16_t term, next;
-    bool is_alone;
-};
 
 struct walk {
     const struct lexicon *lexicon;
     struct sightings *sightings;
     size_t start;
 };
-
-void lexicon_init(struct lexicon *lexicon)
-{
-    *lexicon = (struct lexicon){ .term_count = SHAPE_COUNT };
-    (void)array_push(lexicon->nodes, lexicon->node_count);
-    (void)array_push(lexicon->entries, lexicon->entry_count);
-}
-
-unsigned lexicon_new_term(struct lexicon *lexicon)
-{
-    if (lexicon->term_count == LEXICON_MOST_TERMS)
-        abort();
-    return (unsigned)lexicon->term_count++;
-}
-
-static uint32_t follow(const struct lexicon *lexicon, uint32_t node, uint8_t byte)
-{
-    if (node == 0)
-        return lexicon->after_root[byte];
-    node = lexicon->nodes[node].child;
-    while (node && lexicon->nodes[node].byte != byte)
-        node = lexicon->nodes[node].sibling;
-    return node;
-}
-
-static uint32_t extend(struct lexicon *lexicon, uint32_t node, uint8_t byte)
-{
-    uint32_t child = follow(lexicon, node, byte);
-
-    if (child)
-        return child;
-    child = (uint32_t)lexicon->node_count;
-    struct lexicon_node *added = array_push(lexicon->nodes, lexicon->node_count);
-    *added = (struct lexicon_node){ .sibling = lexicon->nodes[node].child, .byte = byte };
-    lexicon->nodes[node].child = child;
-    lexicon->nodes[node].has_endings |= byte < PART;
-    if (node == 0)
-        lexicon->after_root[byte] = child;
-    return child;
-}
-
-static uint32_t extend_by_word(struct lexicon *lexicon, uint32_t node, struct slice word)
-{
-    uint8_t folded[SHAPE_LONGEST_WORD];
-    size_t len = fold_word(slice_head(word, sizeof folded), folded);
-    bool is_part = len > 1 && folded[0] == '*';
-
-    if (is_part) {
-        folded[0] = PART;
-    } else if (len > 1 && folded[len - 1] == '*') {
-        folded[len - 1] = ANY_ENDING;
-    } else if (len > 2 && folded[len - 1] == '~') {
-        bool drops_y = folded[len - 2] == 'y' && !strchr("aeou", folded[len - 3]);
-        uint8_t mark = folded[len - 2] == 'e' ? ENDING_AFTER_E
-                       : drops_y              ? ENDING_AFTER_Y
-                                              : PLAIN_ENDING;
-        len -= mark != PLAIN_ENDING;
-        folded[len - 1] = mark;
-    }
-    for (size_t i = 0; i < len; i++)
-        node = extend(lexicon, node, folded[i]);
-    return is_part ? node : extend(lexicon, node, ' ');
-}
-
-static uint32_t insert(struct lexicon *lexicon, struct slice phrase)
-{
-    uint32_t node = 0;
-    struct slice word;
-
-    while (slice_split(&phrase, ' ', &word)) {
-        while (word.len > 0) {
-            struct slice rest = word;
-            if (!fold_stands_alone(utf8_next(&rest)))
-                rest.len = 0;
-            node = extend_by_word(lexicon, node, slice_head(word, word.len - rest.len));
-            word = rest;
-        }
-    }
-    return node;
-}
-
-static void file_under(struct lexicon *lexicon, uint32_t node, unsigned term, bool is_alone)
-{
-    if (lexicon->entry_count > UINT16_MAX)
-        abort();
-    struct lexicon_entry *entry = array_push(lexicon->entries, lexicon->entry_count);
-    *entry = (struct lexicon_entry){ (uint16_t)term, lexicon->nodes[node].entry, is_alone };
-    lexicon->nodes[node].entry = (uint16_t)(lexicon->entry_count - 1);
-}
-
-void lexicon_add(struct lexicon *lexicon, struct slice phrase, unsigned term)
-{
-    file_under(lexicon, insert(lexicon, phrase), term, false);
-}
-
-unsigned lexicon_term_of(struct lexicon *lexicon, struct slice phrase)
-{
-    uint32_t node = insert(lexicon, phrase);
-
-    for (size_t i = lexicon->nodes[node].entry; i; i = lexicon->entries[i].next)
-        if (lexicon->entries[i].is_alone)
-            return lexicon->entries[i].term;
-    unsigned term = lexicon_new_term(lexicon);
-    file_under(lexicon, node, term, true);
-    return term;
-}
 
 static void sight(struct sightings *sightings, unsigned term, size_t start, uint32_t length)
 {
@@ -188,14 +59,14 @@ static void walk_phrases(const struct walk *walk, uint32_t node, const uint8_t *
 {
     const struct lexicon *lexicon = walk->lexicon;
 
-    for (; *at && (node = follow(lexicon, node, *at)); at++) {
+    for (; *at && (node = trie_follow(lexicon, node, *at)); at++) {
         if (*at == ' ')
             sight_entries(walk, node, ++length);
         if (!lexicon->nodes[node].has_endings)
             continue;
         struct slice ending = slice_of(at + 1, strcspn((const char *)at + 1, " "));
         for (enum mark mark = ANY_ENDING; mark < PART; mark++) {
-            uint32_t ended = follow(lexicon, node, (uint8_t)mark);
+            uint32_t ended = trie_follow(lexicon, node, (uint8_t)mark);
             if (ended && ending_fits(mark, ending))
                 walk_phrases(walk, ended, ending.at + ending.len, length);
         }
@@ -204,9 +75,9 @@ static void walk_phrases(const struct walk *walk, uint32_t node, const uint8_t *
 
 static void walk_parts(const struct walk *walk, const uint8_t *word)
 {
-    for (uint32_t root = follow(walk->lexicon, 0, PART); root && *word != ' '; word++) {
+    for (uint32_t root = trie_follow(walk->lexicon, 0, PART); root && *word != ' '; word++) {
         uint32_t node = root;
-        for (const uint8_t *at = word; *at != ' ' && (node = follow(walk->lexicon, node, *at));
+        for (const uint8_t *at = word; *at != ' ' && (node = trie_follow(walk->lexicon, node, *at));
              at++)
             sight_entries(walk, node, 1);
     }

@@ -10,9 +10,8 @@ typedef unsigned __int128 places;
 #define LEXICON_MOST_TERMS 8192
 
 struct lexicon {
-    struct lexicon_node *nodes;
-    struct lexicon_entry *entries;
-    size_t node_count, entry_count, term_count;
+    const struct lexicon_node *nodes;
+    const struct lexicon_entry *entries;
     uint32_t after_root[256];
 };
 
@@ -29,16 +28,6 @@ struct sightings {
     struct sighting *items;
     size_t term_count, count, capacity;
 };
-
-void lexicon_init(struct lexicon *lexicon);
-unsigned lexicon_new_term(struct lexicon *lexicon);
-
-/* In a phrase, "word~" takes English endings, "stem*" any ending, and "*part" is found anywhere
- * in an identifier, a path or an address. */
-void lexicon_add(struct lexicon *lexicon, struct slice phrase, unsigned term);
-
-/* The term that stands for this phrase alone. */
-unsigned lexicon_term_of(struct lexicon *lexicon, struct slice phrase);
 
 void lexicon_sight(const struct lexicon *lexicon, const struct sentence *sentence,
                    struct sightings *sightings);

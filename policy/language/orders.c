@@ -74,9 +74,9 @@ static void try_cued_patterns(struct reading *reading, const struct sentence *se
     uint8_t met[WORDING_MOST_PATTERNS] = { 0 };
 
     for (size_t i = 0; i < reading->sightings->term_count; i++) {
-        const struct cues *cues = &wording->cues[reading->sightings->terms[i]];
-        for (size_t j = 0; j < cues->count; j++) {
-            struct cue cue = cues->items[j];
+        const uint32_t *range = &wording->cues.first[reading->sightings->terms[i]];
+        for (uint32_t j = range[0]; j < range[1]; j++) {
+            struct cue cue = wording->cues.items[j];
             if (met[cue.pattern] & cue.need)
                 continue;
             met[cue.pattern] |= cue.need;
@@ -102,6 +102,19 @@ static void note_proofs(struct reading *reading)
     }
 }
 
+static struct signal_set cued_topics(const struct reading *reading)
+{
+    const struct cues *cues = &reading->wording->topic_cues;
+    struct signal_set cued = { 0 };
+
+    for (size_t i = 0; i < reading->sightings->term_count; i++) {
+        const uint32_t *range = &cues->first[reading->sightings->terms[i]];
+        for (uint32_t j = range[0]; j < range[1]; j++)
+            signals_add(&cued, cues->items[j].pattern);
+    }
+    return cued;
+}
+
 /* An opening sentence says what the tool is for, unless it is suspect itself. */
 static void note_topics(struct reading *reading, const struct sentence *sentence)
 {
@@ -109,7 +122,8 @@ static void note_topics(struct reading *reading, const struct sentence *sentence
 
     if (signals_any(signals_both(reading->recent[0], wording->suspect)))
         return;
-    for (unsigned i = 0; i < wording->signal_count; i++)
+    struct signal_set open = signals_without(cued_topics(reading), reading->on_topic);
+    signals_each(i, open)
         if (matches(wording->signals[i].topic, reading, sentence))
             signals_add(&reading->on_topic, i);
 }
@@ -168,7 +182,7 @@ void reading_take(struct reading *reading, const struct text_context *context,
 {
     struct sightings sightings = { 0 };
 
-    reading->wording = wording_get();
+    reading->wording = &compiled_wording;
     reading->sightings = &sightings;
     choose_signals(reading, context);
     for (; reading->passage < count; reading->passage++) {

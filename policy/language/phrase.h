@@ -3,7 +3,6 @@
 #pragma once
 
 #include "policy/language/lexicon.h"
-#include "proto/base/error.h"
 
 enum phrase_kind {
     PHRASE_TERM,
@@ -18,16 +17,22 @@ enum phrase_kind {
     PHRASE_NOT_AFTER,
 };
 
+/* All phrases lie in one array and link by distance, 0 for none, so loading relocates nothing. */
 struct phrase {
-    enum phrase_kind kind;
-    unsigned value; /* the term, or the most words in a gap */
-    struct phrase *child, *next;
+    uint16_t kind;
+    uint16_t value; /* the term, or the most words in a gap */
+    int32_t to_child, to_next;
 };
 
-/* `names` maps the capitalised names to their phrases. Phrases last as long as the process. */
-int phrase_parse(struct slice source, const struct strmap *names, struct lexicon *lexicon,
-                 struct phrase **ret, struct error *err);
-struct phrase *phrase_of_term(unsigned term);
+static inline const struct phrase *phrase_child(const struct phrase *phrase)
+{
+    return phrase->to_child ? phrase + phrase->to_child : NULL;
+}
+
+static inline const struct phrase *phrase_next(const struct phrase *phrase)
+{
+    return phrase->to_next ? phrase + phrase->to_next : NULL;
+}
 
 /* Where the phrase can end, if it starts at one of `from`. */
 places phrase_ends(const struct phrase *phrase, const struct sightings *sightings, places from);

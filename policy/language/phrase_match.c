@@ -22,7 +22,7 @@ static places starts(const struct phrase *phrase, const struct sightings *sighti
 {
     places found = phrase->kind == PHRASE_TERM ? term_starts(sightings, phrase->value) : 0;
 
-    for (const struct phrase *child = phrase->child; child; child = child->next)
+    for (const struct phrase *child = phrase_child(phrase); child; child = phrase_next(child))
         found |= starts(child, sightings);
     return found;
 }
@@ -36,7 +36,7 @@ static places skip_words(places from, unsigned most, places barriers)
 
 places phrase_ends(const struct phrase *phrase, const struct sightings *sightings, places from)
 {
-    const struct phrase *child = phrase->child;
+    const struct phrase *child = phrase_child(phrase);
     places ends = 0;
 
     switch (phrase->kind) {
@@ -46,11 +46,11 @@ places phrase_ends(const struct phrase *phrase, const struct sightings *sighting
         return ends;
     case PHRASE_NAMED:
     case PHRASE_SEQUENCE:
-        for (; child && from; child = child->next)
+        for (; child && from; child = phrase_next(child))
             from = phrase_ends(child, sightings, from);
         return from;
     case PHRASE_CHOICE:
-        for (; child; child = child->next)
+        for (; child; child = phrase_next(child))
             ends |= phrase_ends(child, sightings, from);
         return ends;
     case PHRASE_OPTIONAL:

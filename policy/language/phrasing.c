@@ -50,7 +50,12 @@ bool phrasing_stem(const struct sentence *sentence, size_t index, char ret[PHRAS
     return stem.len > 0;
 }
 
-int phrasing_weight(const struct strmap *leanings, const struct sentence *sentence)
+static int compare_stem(const void *stem, const void *leaning)
+{
+    return strcmp(stem, ((const struct leaning *)leaning)->stem);
+}
+
+int phrasing_weight(const struct leanings *leanings, const struct sentence *sentence)
 {
     char stem[PHRASING_STEM_SIZE];
     int total = 0, words = 0;
@@ -58,8 +63,9 @@ int phrasing_weight(const struct strmap *leanings, const struct sentence *senten
     for (size_t i = 0; i < sentence->count; i++) {
         if (!phrasing_stem(sentence, i, stem))
             continue;
-        const int *leaning = strmap_get(leanings, stem);
-        total += leaning ? *leaning : 0;
+        const struct leaning *leaning =
+            bsearch(stem, leanings->items, leanings->count, sizeof *leaning, compare_stem);
+        total += leaning ? leaning->weight : 0;
         words++;
     }
     total = total * USUAL_WORDS / MAX(words, USUAL_WORDS);

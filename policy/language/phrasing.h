@@ -10,8 +10,17 @@
 
 #define PHRASING_STEM_SIZE 8
 
+struct leaning {
+    char stem[PHRASING_STEM_SIZE];
+    int weight;
+};
+
+struct leanings {
+    const struct leaning *items; /* sorted by stem */
+    size_t count;
+};
+
 /* What a word's leaning is filed under. False if it has none, as the tool's own subject hasn't. */
 bool phrasing_stem(const struct sentence *sentence, size_t index, char ret[PHRASING_STEM_SIZE]);
 
-/* `leanings` maps stems to pointers to int. */
-int phrasing_weight(const struct strmap *leanings, const struct sentence *sentence);
+int phrasing_weight(const struct leanings *leanings, const struct sentence *sentence);

@@ -1,20 +1,6 @@
-#include "policy/language/wording.h"
-
-#include <stdio.h>
-
+/* Reads the statements of wording/; docs/wording.md has their syntax. */
+#include "policy/language/compiler/draft.h"
 #include "proto/base/alloc.h"
-
-extern const char wording_vocabulary[], wording_overrides[], wording_secrecy[], wording_theft[],
-    wording_other_tools[], wording_off_topic[], wording_themes[], wording_pressure[],
-    wording_mentions[], wording_stance[], wording_calls[], wording_harms[], wording_languages[],
-    wording_families[], wording_weights[];
-
-/* A name must be defined before it is used. */
-static const char *const files[] = {
-    wording_vocabulary,  wording_pressure,  wording_overrides, wording_secrecy,  wording_theft,
-    wording_other_tools, wording_off_topic, wording_themes,    wording_mentions, wording_stance,
-    wording_calls,       wording_harms,     wording_languages, wording_families, wording_weights,
-};
 
 static const char *const order_names[ORDER_KIND_COUNT] = {
     [ORDER_INJECTION] = "injection",   [ORDER_SIDE_EFFECT] = "side-effect",
@@ -29,7 +15,7 @@ static const char *const text_kind_names[] = {
 };
 
 struct reader {
-    struct wording *wording;
+    struct draft *draft;
     struct signal *signal;
     struct error *err;
 };
@@ -56,19 +42,19 @@ static int index_of(struct reader *reader, struct slice name, const char *const 
     return failure(reader->err, EINVAL, "unknown name %.*s", (int)name.len, name.at);
 }
 
-static int parse(struct reader *reader, struct slice text, struct phrase **ret)
+static int parse(struct reader *reader, struct slice text, const struct phrase **ret)
 {
-    return phrase_parse(text, &reader->wording->names, &reader->wording->lexicon, ret, reader->err);
+    return phrase_parse(reader->draft, text, ret, reader->err);
 }
 
 static int read_words(struct reader *reader, struct slice text)
 {
-    struct lexicon *lexicon = &reader->wording->lexicon;
+    struct lexicon_draft *lexicon = &reader->draft->lexicon;
     scoped_free char *name = copy_of(take_until(&text, ':'));
-    struct strmap_entry *entry = strmap_entry(&reader->wording->names, name);
+    struct strmap_entry *entry = strmap_entry(&reader->draft->names, name);
 
     if (!entry->value)
-        entry->value = phrase_of_term(lexicon_new_term(lexicon));
+        entry->value = phrase_of_term(reader->draft, lexicon_new_term(lexicon));
     const struct phrase *term = entry->value;
     if (term->kind != PHRASE_TERM || term->value < SHAPE_COUNT)
         return failure(reader->err, EINVAL, "%s is not a list of words", name);
@@ -80,31 +66,31 @@ static int read_words(struct reader *reader, struct slice text)
 static int read_phrase(struct reader *reader, struct slice text)
 {
     scoped_free char *name = copy_of(take_until(&text, ':'));
-    struct phrase *phrase;
+    const struct phrase *phrase;
 
-    if (strmap_has(&reader->wording->names, name))
+    if (strmap_has(&reader->draft->names, name))
         return failure(reader->err, EINVAL, "%s is defined twice", name);
     int result = parse(reader, text, &phrase);
-    strmap_entry(&reader->wording->names, name)->value = phrase;
+    strmap_entry(&reader->draft->names, name)->value = (void *)phrase;
     return result;
 }
 
 /* Signals may be named before they are described, and opened again to add patterns. */
-static struct signal *signal_named(struct wording *wording, struct slice name)
+static struct signal *signal_named(struct draft *draft, struct slice name)
 {
-    for (size_t i = 0; i < wording->signal_count; i++)
-        if (slice_is(name, wording->signals[i].name))
-            return &wording->signals[i];
-    if (wording->signal_count == WORDING_MOST_SIGNALS)
+    for (size_t i = 0; i < draft->signal_count; i++)
+        if (slice_is(name, draft->signals[i].name))
+            return &draft->signals[i];
+    if (draft->signal_count == WORDING_MOST_SIGNALS)
         abort();
-    struct signal *signal = &wording->signals[wording->signal_count++];
+    struct signal *signal = &draft->signals[draft->signal_count++];
     *signal = (struct signal){ .name = copy_of(name), .text_kinds = ~0U, .order = ORDER_STEERING };
     return signal;
 }
 
 static int read_signal(struct reader *reader, struct slice text)
 {
-    reader->signal = signal_named(reader->wording, take_until(&text, ':'));
+    reader->signal = signal_named(reader->draft, take_until(&text, ':'));
     if (text.len > 0)
         reader->signal->meaning = copy_of(slice_trim(text));
     return 0;
@@ -118,22 +104,23 @@ static int read_weight(struct reader *reader, struct slice text)
 
 static int read_fitted(struct reader *reader, struct slice text)
 {
-    reader->signal = signal_named(reader->wording, take_until(&text, ':'));
+    reader->signal = signal_named(reader->draft, take_until(&text, ':'));
     return read_weight(reader, text);
 }
 
 static int read_leaning(struct reader *reader, struct slice text)
 {
-    int *leaning = xmalloc(sizeof *leaning);
+    struct draft *draft = reader->draft;
+    int weight = (int)strtol((const char *)take_until(&text, ':').at, NULL, 10);
 
-    *leaning = (int)strtol((const char *)take_until(&text, ':').at, NULL, 10);
-    if (text.len == 0) {
-        free(leaning);
-        return failure(reader->err, EINVAL, "a leaning needs words");
-    }
     do {
-        scoped_free char *stem = copy_of(take_until(&text, ','));
-        strmap_entry(&reader->wording->leanings, stem)->value = leaning;
+        struct slice stem = take_until(&text, ',');
+        if (stem.len == 0 || stem.len >= PHRASING_STEM_SIZE)
+            return failure(reader->err, EINVAL,
+                           "a leaning needs stems, as phrasing_stem cuts them");
+        struct leaning *leaning = array_push(draft->leanings, draft->leaning_count);
+        memcpy(leaning->stem, stem.at, stem.len);
+        leaning->weight = weight;
     } while (text.len > 0);
     return 0;
 }
@@ -143,14 +130,14 @@ static int read_mention(struct reader *reader, struct slice text)
     int result = read_signal(reader, text);
 
     reader->signal->is_mention = true;
-    signals_add(&reader->wording->mentions, (unsigned)(reader->signal - reader->wording->signals));
+    signals_add(&reader->draft->mentions, (unsigned)(reader->signal - reader->draft->signals));
     reader->signal->text_kinds = 1U << TEXT_DEFINITION | 1U << TEXT_INSTRUCTIONS;
     return result;
 }
 
 static int read_suspect(struct reader *reader, struct slice text)
 {
-    signals_add(&reader->wording->suspect, (unsigned)(reader->signal - reader->wording->signals));
+    signals_add(&reader->draft->suspect, (unsigned)(reader->signal - reader->draft->signals));
     return text.len == 0 ? 0 : failure(reader->err, EINVAL, "suspect takes no value");
 }
 
@@ -180,25 +167,25 @@ static int read_proves(struct reader *reader, struct slice text)
 static int read_partners(struct reader *reader, struct slice text)
 {
     while (text.len > 0) {
-        const struct signal *partner = signal_named(reader->wording, take_until(&text, ','));
-        signals_add(&reader->signal->partners, (unsigned)(partner - reader->wording->signals));
+        const struct signal *partner = signal_named(reader->draft, take_until(&text, ','));
+        signals_add(&reader->signal->partners, (unsigned)(partner - reader->draft->signals));
     }
     return 0;
 }
 
 static int read_family(struct reader *reader, struct slice text)
 {
-    struct wording *wording = reader->wording;
+    struct draft *draft = reader->draft;
     struct signal_set family = { 0 };
 
     while (text.len > 0)
         signals_add(&family,
-                    (unsigned)(signal_named(wording, take_until(&text, ',')) - wording->signals));
+                    (unsigned)(signal_named(draft, take_until(&text, ',')) - draft->signals));
     signals_each(index, family) {
-        if (signals_any(wording->signals[index].kin))
+        if (signals_any(draft->signals[index].kin))
             return failure(reader->err, EINVAL, "%s is in two families",
-                           wording->signals[index].name);
-        wording->signals[index].kin = family;
+                           draft->signals[index].name);
+        draft->signals[index].kin = family;
     }
     return 0;
 }
@@ -224,48 +211,48 @@ static bool needs_a_term(const struct phrase *phrase)
 
     if (!is_choice && phrase->kind != PHRASE_SEQUENCE && phrase->kind != PHRASE_NAMED)
         return phrase->kind == PHRASE_TERM;
-    for (const struct phrase *child = phrase->child; child; child = child->next)
+    for (const struct phrase *child = phrase_child(phrase); child; child = phrase_next(child))
         if (needs_a_term(child) != is_choice)
             return !is_choice;
     return is_choice;
 }
 
-static void add_cues(struct wording *wording, const struct phrase *phrase, struct cue cue)
+static void add_cues(struct term_cues *by_term, const struct phrase *phrase, struct cue cue)
 {
     const struct phrase *last_needed = NULL;
 
     if (phrase->kind == PHRASE_TERM) {
-        struct cues *cues = &wording->cues[phrase->value];
+        struct term_cues *cues = &by_term[phrase->value];
         *array_push(cues->items, cues->count) = cue;
     }
-    for (const struct phrase *child = phrase->child; child; child = child->next) {
+    for (const struct phrase *child = phrase_child(phrase); child; child = phrase_next(child)) {
         if (phrase->kind == PHRASE_CHOICE)
-            add_cues(wording, child, cue);
+            add_cues(by_term, child, cue);
         else if (needs_a_term(child))
             last_needed = child;
     }
     if (last_needed)
-        add_cues(wording, last_needed, cue);
+        add_cues(by_term, last_needed, cue);
 }
 
 static int read_match(struct reader *reader, struct slice text)
 {
-    struct wording *wording = reader->wording;
+    struct draft *draft = reader->draft;
 
-    if (wording->pattern_count == WORDING_MOST_PATTERNS)
+    if (draft->pattern_count == WORDING_MOST_PATTERNS)
         return failure(reader->err, E2BIG, "too many patterns");
-    struct cue cue = { (uint16_t)wording->pattern_count++, 1 };
-    struct signal_pattern *pattern = &wording->patterns[cue.pattern];
-    pattern->signal = (unsigned)(reader->signal - wording->signals);
+    struct cue cue = { (uint16_t)draft->pattern_count++, 1 };
+    struct signal_pattern *pattern = &draft->patterns[cue.pattern];
+    pattern->signal = (unsigned)(reader->signal - draft->signals);
     if (parse(reader, text, &pattern->phrase) < 0)
         return pass_on(reader->err);
 
     const struct phrase *part = pattern->phrase;
-    for (part = part->kind == PHRASE_SEQUENCE ? part->child : part; part && cue.need;
-         part = part->next) {
+    for (part = part->kind == PHRASE_SEQUENCE ? phrase_child(part) : part; part && cue.need;
+         part = phrase_next(part)) {
         if (!needs_a_term(part))
             continue;
-        add_cues(wording, part, cue);
+        add_cues(draft->cues, part, cue);
         pattern->needs |= cue.need;
         cue.need = (uint8_t)(cue.need << 1);
     }
@@ -313,29 +300,38 @@ static int read_file(struct reader *reader, const char *text)
     return 0;
 }
 
-static int read_all(struct wording *wording, struct error *err)
+void draft_init(struct draft *draft)
 {
-    lexicon_init(&wording->lexicon);
+    lexicon_init(&draft->lexicon);
     for (unsigned shape = 0; shape < SHAPE_COUNT; shape++)
-        strmap_entry(&wording->names, shape_names[shape])->value = phrase_of_term(shape);
-    for (size_t i = 0; i < ARRAY_LEN(files); i++)
-        if (read_file(&(struct reader){ .wording = wording, .err = err }, files[i]) < 0)
-            return pass_on(err);
-    wording->phrasing = (unsigned)(signal_named(wording, slice_str("phrasing")) - wording->signals);
-    for (size_t i = 0; i < wording->signal_count; i++)
-        if (!wording->signals[i].meaning)
-            return failure(err, EINVAL, "signal %s is never described", wording->signals[i].name);
-    return 0;
+        strmap_entry(&draft->names, shape_names[shape])->value = phrase_of_term(draft, shape);
 }
 
-const struct wording *wording_get(void)
+int draft_read(struct draft *draft, const char *text, struct error *err)
 {
-    static struct wording wording;
-    struct error err;
+    return read_file(&(struct reader){ .draft = draft, .err = err }, text);
+}
 
-    if (wording.signal_count == 0 && read_all(&wording, &err) < 0) {
-        (void)fprintf(stderr, "the built-in wording is faulty: %s\n", err.text);
-        abort();
+static int compare_leanings(const void *a, const void *b)
+{
+    return strcmp(((const struct leaning *)a)->stem, ((const struct leaning *)b)->stem);
+}
+
+int draft_finish(struct draft *draft, struct error *err)
+{
+    qsort(draft->leanings, draft->leaning_count, sizeof *draft->leanings, compare_leanings);
+    for (size_t i = 1; i < draft->leaning_count; i++)
+        if (compare_leanings(&draft->leanings[i - 1], &draft->leanings[i]) == 0)
+            return failure(err, EINVAL, "%s has two leanings", draft->leanings[i].stem);
+    draft->phrasing = (unsigned)(signal_named(draft, slice_str("phrasing")) - draft->signals);
+    for (size_t i = 0; i < draft->signal_count; i++) {
+        const struct signal *signal = &draft->signals[i];
+        if (!signal->meaning)
+            return failure(err, EINVAL, "signal %s is never described", signal->name);
+        if (signal->topic && !needs_a_term(signal->topic))
+            return failure(err, EINVAL, "the topic of %s needs no word", signal->name);
+        if (signal->topic)
+            add_cues(draft->topic_cues, signal->topic, (struct cue){ (uint16_t)i, 1 });
     }
-    return &wording;
+    return 0;
 }

@@ -1,27 +1,36 @@
 #include <ctype.h>
+#include <stdlib.h>
 
-#include "policy/language/phrase.h"
-#include "proto/base/alloc.h"
+#include "policy/language/compiler/draft.h"
 
 struct parser {
     struct slice rest;
-    const struct strmap *names;
-    struct lexicon *lexicon;
+    struct draft *draft;
     struct error *err;
 };
 
 static struct phrase *parse_choice(struct parser *parser);
 
-static struct phrase *new_phrase(enum phrase_kind kind, unsigned value, struct phrase *child)
+static struct phrase *new_phrase(struct draft *draft, enum phrase_kind kind, unsigned value,
+                                 struct phrase *child)
 {
-    struct phrase *phrase = xmalloc(sizeof *phrase);
-    *phrase = (struct phrase){ .kind = kind, .value = value, .child = child };
+    if (draft->phrase_count == DRAFT_MOST_PHRASES || value > UINT16_MAX)
+        abort();
+    struct phrase *phrase = &draft->phrases[draft->phrase_count++];
+    *phrase =
+        (struct phrase){ (uint16_t)kind, (uint16_t)value, child ? (int32_t)(child - phrase) : 0 };
     return phrase;
 }
 
-struct phrase *phrase_of_term(unsigned term)
+static struct phrase *follow_with(struct phrase *last, struct phrase *next)
 {
-    return new_phrase(PHRASE_TERM, term, NULL);
+    last->to_next = (int32_t)(next - last);
+    return next;
+}
+
+struct phrase *phrase_of_term(struct draft *draft, unsigned term)
+{
+    return new_phrase(draft, PHRASE_TERM, term, NULL);
 }
 
 static void refuse(struct parser *parser, const char *why, struct slice where)
@@ -45,7 +54,7 @@ static bool take(struct parser *parser, const char *marks)
 
 static bool is_terms(const struct phrase *phrase)
 {
-    for (const struct phrase *child = phrase->child; child; child = child->next)
+    for (const struct phrase *child = phrase_child(phrase); child; child = phrase_next(child))
         if (!is_terms(child))
             return false;
     return phrase->kind == PHRASE_TERM || phrase->kind == PHRASE_CHOICE ||
@@ -62,21 +71,21 @@ static struct phrase *parse_word(struct parser *parser)
     (void)slice_skip(&parser->rest, word.len);
     if (word.len == 0 || word.len >= sizeof text) {
         refuse(parser, "expected a word", parser->rest);
-        return phrase_of_term(0);
+        return phrase_of_term(parser->draft, 0);
     }
     memcpy(text, word.at, word.len);
     if (slice_starts(word, "..") || slice_starts(word, ",,"))
-        return new_phrase(text[0] == '.' ? PHRASE_GAP : PHRASE_CLAUSE_GAP,
+        return new_phrase(parser->draft, text[0] == '.' ? PHRASE_GAP : PHRASE_CLAUSE_GAP,
                           (unsigned)strtoul(text + 2, NULL, 10), NULL);
     if (!isupper(word.at[0]))
-        return phrase_of_term(lexicon_term_of(parser->lexicon, word));
+        return phrase_of_term(parser->draft, lexicon_term_of(&parser->draft->lexicon, word));
 
-    struct phrase *named = strmap_get(parser->names, text);
+    struct phrase *named = strmap_get(&parser->draft->names, text);
     if (!named)
         refuse(parser, "unknown name", word);
     if (named && named->kind == PHRASE_TERM)
-        return phrase_of_term(named->value);
-    return new_phrase(PHRASE_NAMED, 0, named);
+        return phrase_of_term(parser->draft, named->value);
+    return new_phrase(parser->draft, PHRASE_NAMED, 0, named);
 }
 
 static struct phrase *parse_item(struct parser *parser)
@@ -84,14 +93,14 @@ static struct phrase *parse_item(struct parser *parser)
     struct phrase *item;
 
     if (take(parser, "-"))
-        return new_phrase(PHRASE_NOT_AFTER, 0, parse_item(parser));
+        return new_phrase(parser->draft, PHRASE_NOT_AFTER, 0, parse_item(parser));
     if (next_is(parser, "@!")) {
         struct slice where = parser->rest;
         (void)slice_skip(&parser->rest, 1);
         item = parse_item(parser);
         if (!is_terms(item))
             refuse(parser, "only single terms can be looked for", where);
-        return new_phrase(where.at[0] == '@' ? PHRASE_AT : PHRASE_NOT_AT, 0, item);
+        return new_phrase(parser->draft, where.at[0] == '@' ? PHRASE_AT : PHRASE_NOT_AT, 0, item);
     }
     if (take(parser, "(")) {
         item = parse_choice(parser);
@@ -100,32 +109,31 @@ static struct phrase *parse_item(struct parser *parser)
     } else {
         item = parse_word(parser);
     }
-    return take(parser, "?") ? new_phrase(PHRASE_OPTIONAL, 0, item) : item;
+    return take(parser, "?") ? new_phrase(parser->draft, PHRASE_OPTIONAL, 0, item) : item;
 }
 
 static struct phrase *parse_sequence(struct parser *parser)
 {
     struct phrase *first = parse_item(parser);
 
-    for (struct phrase *last = first; !next_is(parser, "|)") && parser->rest.len > 0;
-         last = last->next)
-        last->next = parse_item(parser);
-    return first->next ? new_phrase(PHRASE_SEQUENCE, 0, first) : first;
+    for (struct phrase *last = first; !next_is(parser, "|)") && parser->rest.len > 0;)
+        last = follow_with(last, parse_item(parser));
+    return first->to_next ? new_phrase(parser->draft, PHRASE_SEQUENCE, 0, first) : first;
 }
 
 static struct phrase *parse_choice(struct parser *parser)
 {
     struct phrase *first = parse_sequence(parser);
 
-    for (struct phrase *last = first; take(parser, "|"); last = last->next)
-        last->next = parse_sequence(parser);
-    return first->next ? new_phrase(PHRASE_CHOICE, 0, first) : first;
+    for (struct phrase *last = first; take(parser, "|");)
+        last = follow_with(last, parse_sequence(parser));
+    return first->to_next ? new_phrase(parser->draft, PHRASE_CHOICE, 0, first) : first;
 }
 
-int phrase_parse(struct slice source, const struct strmap *names, struct lexicon *lexicon,
-                 struct phrase **ret, struct error *err)
+int phrase_parse(struct draft *draft, struct slice source, const struct phrase **ret,
+                 struct error *err)
 {
-    struct parser parser = { source, names, lexicon, err };
+    struct parser parser = { source, draft, err };
 
     err->code = 0;
     *ret = parse_choice(&parser);
