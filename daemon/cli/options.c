@@ -153,10 +153,25 @@ void options_free(struct options *options)
     job_free(&options->job);
 }
 
+#define HELP_COLUMN 31
+#define HELP_WIDTH 100
+
 static void add_help_row(struct buf *out, const char *name, const char *value, const char *help)
 {
     scoped_free char *left = xformat("%s %s", name, value ? value : "");
-    buf_printf(out, "  %-27s%s", left, help);
+    struct slice rest = slice_str(help), word;
+    size_t column = HELP_COLUMN - 1;
+
+    buf_printf(out, "  %-*s", HELP_COLUMN - 3, left);
+    while (slice_split(&rest, ' ', &word)) {
+        if (column + word.len >= HELP_WIDTH) {
+            buf_printf(out, "\n%*s", HELP_COLUMN - 1, "");
+            column = HELP_COLUMN - 1;
+        }
+        buf_add_char(out, ' ');
+        buf_add_slice(out, word);
+        column += 1 + word.len;
+    }
 }
 
 static void add_option_help(struct buf *out, const struct option *option)

@@ -67,12 +67,15 @@ class Crowd:
         self.memory = []
         self.lock = threading.Lock()
 
+    def run_client(self, user, *args):
+        return subprocess.run([user.programs / "mcpassay", *args], cwd=user.project, env=user.env,
+                              user=user.uid, group=user.uid, extra_groups=[], text=True,
+                              capture_output=True, timeout=300)
+
     def client(self, user, *args):
         """Asks again until a daemon has heard it."""
         def attempt():
-            done = subprocess.run([user.programs / "mcpassay", *args], cwd=user.project,
-                                  env=user.env, user=user.uid, group=user.uid, extra_groups=[],
-                                  text=True, capture_output=True, timeout=300)
+            done = self.run_client(user, *args)
             assert done.stdout or re.search("no daemon answers|closed the connection", done.stderr)
             return done.stdout
         return until(attempt, 300)
@@ -99,7 +102,8 @@ class Crowd:
         else:
             job = self.client(user, "submit", *target).strip()
             if cancels:
-                time.sleep(number % 11 / 20)
+                while number % 2 and "is queued" in self.run_client(user, "report", job).stderr:
+                    time.sleep(0.1)
                 self.client(user, "cancel", job)
             report = self.client(user, "wait", "--json", job)
             outcome = self.check(user, number, report, cancels)

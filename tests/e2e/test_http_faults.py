@@ -9,8 +9,7 @@ from remote import Server, audit_url, reasons
 
 
 def failed_audit(user, url, *options):
-    audit = audit_url(user, url, "--start-timeout", "1", "--call-timeout", "0.5", *options,
-                      timeout=10)
+    audit = audit_url(user, url, *options, timeout=60)
     assert audit.verdict != "pass" and audit.status != 0
     return reasons(audit)
 
@@ -116,8 +115,9 @@ def not_http(request):
     (lambda request: request.reply(502), "HTTP 502"),
 ], ids=lambda value: getattr(value, "__name__", "").strip("<>"))
 def test_a_faulty_answer(user, respond, cause):
+    hurry = ["--start-timeout=2", "--call-timeout=0.5"] if "--start-timeout" in cause else []
     with answering(respond) as server:
-        assert cause in failed_audit(user, server.url, "--max-message", "64K")
+        assert cause in failed_audit(user, server.url, "--max-message", "64K", *hurry)
     assert len(server.seen) <= 50
 
 

@@ -3,8 +3,6 @@
 #include "daemon/cli/options/table.h"
 #include "proto/base/alloc.h"
 
-#define HELP_INDENT "                             "
-
 static APPLY(set_format)
 {
     scoped_strlist struct strlist names = { 0 };
@@ -44,10 +42,10 @@ static APPLY(set_coverage)
 const struct option report_options[] = {
     { "--json", NULL, FOR_COMMANDS, set_format, 0, "the same as --format json" },
     { "--format", "FORMAT", FOR_COMMANDS, set_format, 0,
-      "text (default) or json; for a report also sarif, junit,\n" HELP_INDENT
+      "text (default) or json; for a report also sarif, junit, "
       "markdown, html, approvals, claude-code, codex or gemini" },
-    { "--server-name", "NAME", FOR_REPORTS & ~(FOR(BATCH) | FOR(MERGE)), set_text, AT(report.server_name),
-      "its name in the client's config, for the approval formats" },
+    { "--server-name", "NAME", FOR_REPORTS & ~(FOR(BATCH) | FOR(MERGE)), set_text,
+      AT(report.server_name), "its name in the client's config, for the approval formats" },
     { "--anchor", "FILE", FOR_REPORTS, set_text, AT(report.anchor),
       "the repository's file that SARIF results point at" },
     { "--output", "FILE", FOR_REPORTS, set_text, AT(output), "write the report to FILE" },
@@ -78,7 +76,8 @@ int report_settle(struct options *options, struct error *err)
     /* The name that a server gives itself could be another's, and win that one's permissions. */
     if (options->format >= REPORT_CLAUDE_CODE && !options->report.server_name &&
         options->command != COMMAND_BATCH && options->command != COMMAND_MERGE)
-        return failure(err, EINVAL, "--format %s needs --server-name, the name in your client's config",
+        return failure(err, EINVAL,
+                       "--format %s needs --server-name, the name in your client's config",
                        report_format_name(options->format));
     if (options->report.anchor && anchor_check(options->report.anchor, err) < 0)
         return failure_in(err, "--anchor");

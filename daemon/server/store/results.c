@@ -36,7 +36,9 @@ int results_keep(const void *context, struct frame *reply, struct error *err)
         return pass_on(err);
     int64_t after_report = room;
     reply->json = frame_message("result");
-    json_put_string(reply->json, "verdict", json_get_string(result->json, "verdict"));
+    const char *verdict = json_get_string(result->json, "verdict");
+    json_put_string(reply->json, "verdict",
+                    str_in(verdict, "pass", "fail") ? verdict : "incomplete");
     json_put_bool(reply->json, "withheld", json_get_bool(result->json, "withheld"));
     json_each(file, json_get_array(result->json, "files")) {
         const char *name = json_string(file);
