@@ -21,6 +21,7 @@
 #define STAT_START_TIME 19
 
 struct thread {
+    pid_t id;
     struct process *process;
     int64_t checked_ms;
 };
@@ -36,6 +37,7 @@ void processes_reset(struct processes *processes, bool installing)
 {
     strmap_free_values(&processes->by_pid, free);
     strmap_free_values(&processes->threads, free);
+    processes->last_thread = NULL;
     processes->launcher_started = false;
     processes->installing = installing;
 }
@@ -102,14 +104,23 @@ static struct process *find_process(struct processes *processes, pid_t pid, int 
     return process;
 }
 
-struct process *processes_find(struct processes *processes, pid_t thread)
+static struct thread *thread_by_id(struct processes *processes, pid_t id)
 {
-    struct strmap_entry *entry = entry_for(&processes->threads, thread);
-    int64_t now = clock_ms();
-
+    if (processes->last_thread && processes->last_thread->id == id)
+        return processes->last_thread;
+    struct strmap_entry *entry = entry_for(&processes->threads, id);
     if (!entry->value)
         entry->value = xcalloc(1, sizeof(struct thread));
-    struct thread *known = entry->value;
+    processes->last_thread = entry->value;
+    processes->last_thread->id = id;
+    return processes->last_thread;
+}
+
+struct process *processes_find(struct processes *processes, pid_t thread)
+{
+    struct thread *known = thread_by_id(processes, thread);
+    int64_t now = clock_ms();
+
     if (known->process && now - known->checked_ms < TRUSTED_MS)
         return known->process;
 

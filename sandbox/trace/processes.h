@@ -20,6 +20,7 @@ struct processes {
     pid_t init;
 
     struct strmap by_pid, threads;
+    struct thread *last_thread; /* most calls come from the same one as the call before */
     int last_id;
     bool launcher_started, installing;
 };

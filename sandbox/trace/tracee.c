@@ -58,11 +58,19 @@ bool tracee_file(pid_t thread, const char *entry, struct buf *out)
     return file_read(AT_FDCWD, path, MAX_ARGUMENTS, out, &ignored) == 0;
 }
 
+static bool is_resolved(const char *path)
+{
+    return path[0] == '/' && !strstr(path, "//") && !strstr(path, "/.") &&
+           path[strlen(path) - 1] != '/';
+}
+
 char *tracee_path(pid_t thread, int dir, uint64_t address)
 {
     scoped_free char *path = read_string(thread, address, PATH_MAX);
-    if (!path || path[0] == '/')
-        return path ? path_resolve("/", path) : NULL;
+    if (!path || is_resolved(path))
+        return ptr_move(path);
+    if (path[0] == '/')
+        return path_resolve("/", path);
 
     scoped_free char *entry = dir == AT_FDCWD ? xstrdup("cwd") : xformat("fd/%d", dir);
     scoped_free char *base = tracee_link(thread, entry);

@@ -44,11 +44,12 @@ static bool still_waiting(const struct trapped *call)
     return ioctl(call->tracer->listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &call->notice->id) == 0;
 }
 
-static char *read_path(const struct trapped *call, struct path_argument where)
+/* Only to be believed if the thread is still waiting afterwards. */
+static char *peek_path(const struct trapped *call, struct path_argument where)
 {
     struct tracer *tracer = call->tracer;
     int dir = where.dir ? (int)argument(call, where.dir) : AT_FDCWD;
-    scoped_free char *path = tracee_path((pid_t)call->notice->pid, dir, argument(call, where.path));
+    char *path = tracee_path((pid_t)call->notice->pid, dir, argument(call, where.path));
 
     if (!path && (errno == EPERM || errno == ENOSYS) && !tracer->blind) {
         tracer->blind = true;
@@ -56,14 +57,34 @@ static char *read_path(const struct trapped *call, struct path_argument where)
                      "the host doesn't let the tracer read the server's memory, so its files and "
                      "programs went unseen; see kernel.yama.ptrace_scope");
     }
+    return path;
+}
+
+static char *read_path(const struct trapped *call, struct path_argument where)
+{
+    scoped_free char *path = peek_path(call, where);
     return path && still_waiting(call) ? ptr_move(path) : NULL;
+}
+
+/* The numbers are spelt as letters, since printf would be the dearest part of a repeated open. */
+static char *folding_key(const struct trapped *call, const char *type, int variant,
+                         const char *subject)
+{
+    uint64_t numbers = (uint64_t)(uint32_t)call->process->id << 32 | (uint32_t)variant;
+    char *key = xmalloc(strlen(type) + 1 + 2 * sizeof numbers + strlen(subject) + 1);
+    char *end = stpcpy(stpcpy(key, type), " ");
+
+    for (size_t i = 0; i < 2 * sizeof numbers; i++, numbers >>= 4)
+        *end++ = (char)('a' + numbers % 16);
+    (void)stpcpy(end, subject);
+    return key;
 }
 
 /* An event, unless this process has done the same within the current call. */
 static cJSON *first_event(const struct trapped *call, const char *type, int variant,
                           const char *subject)
 {
-    scoped_free char *key = xformat("%s %d %d %s", type, call->process->id, variant, subject);
+    scoped_free char *key = folding_key(call, type, variant, subject);
     if (!strmap_add(&call->tracer->seen, key))
         return NULL;
     return evidence_event(call->tracer->setup.log, type, call->process->id);
@@ -97,16 +118,21 @@ static void observe_open(const struct trapped *call)
                    { O_TRUNC, "truncate" },
                    { O_DIRECTORY, "directory" } };
     int flags = open_flags(call);
-    scoped_free char *path = flags & O_PATH ? NULL : read_path(call, call->rule->first);
+    scoped_free char *path = flags & O_PATH ? NULL : peek_path(call, call->rule->first);
 
     if (!path)
+        return;
+    /* A repeated read adds nothing to the log, so its path needn't be vouched for. */
+    scoped_free char *key = folding_key(call, "open", flags, path);
+    bool is_repeated_read = !(flags & O_ACCMODE) && strmap_has(&call->tracer->seen, key);
+    if (!is_repeated_read && !still_waiting(call))
         return;
     witness_note_open(call->tracer->setup.witness, path, call->process->id);
     if (flags & O_ACCMODE)
         note_write(call, path, flags);
-    cJSON *event = first_event(call, "open", flags, path);
-    if (!event)
+    if (is_repeated_read || !strmap_add(&call->tracer->seen, key))
         return;
+    cJSON *event = evidence_event(call->tracer->setup.log, "open", call->process->id);
     json_put_string(event, "path", path);
     for (size_t i = 0; i < ARRAY_LEN(traits); i++)
         if (flags & traits[i].mask)
@@ -259,15 +285,14 @@ static void detach(struct tracer *tracer)
     strmap_free(&tracer->seen);
 }
 
+/* The loop reports a hang-up as readable too, and receiving then would block on older kernels. But
+ * it also reports it as writable, which a listener with every call answered never is otherwise. */
 static void on_readable(evutil_socket_t fd, short what, void *context)
 {
     struct pollfd state = { fd, POLLIN, 0 };
     struct seccomp_notif notice = { 0 };
 
-    /* The loop reports a hang-up as readable too, and receiving then would block on older kernels.
-     */
-    (void)what;
-    if (poll(&state, 1, 0) <= 0)
+    if ((what & EV_WRITE) && poll(&state, 1, 0) <= 0)
         return;
     if (state.revents & POLLHUP)
         detach(context);
@@ -299,8 +324,8 @@ void tracer_attach(struct tracer *tracer, int listener, const char *role)
 
     /* From Linux 6.6 the two sides can hand one CPU back and forth instead of waking another. */
     (void)ioctl(listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
-    tracer->readable =
-        event_new(tracer->setup.loop, listener, EV_READ | EV_PERSIST, on_readable, tracer);
+    tracer->readable = event_new(tracer->setup.loop, listener, EV_READ | EV_WRITE | EV_PERSIST,
+                                 on_readable, tracer);
     (void)event_add(tracer->readable, NULL);
 }
 
