@@ -2,7 +2,24 @@
 
 #include "daemon/worker/user_policy.h"
 #include "policy/judge.h"
+#include "proto/base/alloc.h"
 #include "proto/base/fd.h"
+
+/* Judging more than this outlasts freeing the sandbox, so the two needn't hold memory at once. */
+#define LARGE_LOG (2 * MIB)
+
+/* What is taken out of the sandbox before it is freed. */
+struct keepsakes {
+    struct buf capture, keys, session;
+    size_t exchanges;
+};
+
+static void keepsakes_free(struct keepsakes *kept)
+{
+    buf_free(&kept->capture);
+    buf_free(&kept->keys);
+    buf_free(&kept->session);
+}
 
 static void attach_baseline(struct worker *worker, const cJSON *baseline)
 {
@@ -12,32 +29,27 @@ static void attach_baseline(struct worker *worker, const cJSON *baseline)
     worker_attach(worker, "baseline", buf_slice(&text));
 }
 
-static void attach_evidence(struct worker *worker, const struct buf *withheld)
+static void attach_evidence(struct worker *worker, const struct keepsakes *kept,
+                            const struct buf *withheld)
 {
-    scoped_buf struct buf capture = { 0 }, keys = { 0 };
-
     json_put_bool(worker->result.json, "withheld", withheld->len > 0);
     worker_attach(worker, "events", buf_slice(withheld->len > 0 ? withheld : &worker->log.text));
-    if (withheld->len > 0 || !worker->sandbox)
+    if (withheld->len > 0 || kept->capture.len == 0)
         return;
-    sandbox_take_capture(worker->sandbox, &capture, &keys);
-    if (capture.len == 0)
-        return;
-    worker_attach(worker, "capture", buf_slice(&capture));
-    worker_attach(worker, "keys", buf_slice(&keys));
+    worker_attach(worker, "capture", buf_slice(&kept->capture));
+    worker_attach(worker, "keys", buf_slice(&kept->keys));
 }
 
 /* An audit that broke off before any request must not replace an earlier recording. */
-static void attach_session(struct worker *worker, const cJSON *report)
+static void attach_session(struct worker *worker, const struct keepsakes *kept, const cJSON *report)
 {
-    scoped_buf struct buf text = { 0 };
-    size_t exchanges = worker->sandbox ? sandbox_session(worker->sandbox, &text) : 0;
-
-    if (exchanges > 0 || (text.len > 0 && !json_first(json_get(report, "incomplete"))))
-        worker_attach(worker, "session", buf_slice(&text));
+    if (kept->exchanges > 0 ||
+        (kept->session.len > 0 && !json_first(json_get(report, "incomplete"))))
+        worker_attach(worker, "session", buf_slice(&kept->session));
 }
 
-static int send_verdict(struct worker *worker, struct evidence *evidence)
+static int send_verdict(struct worker *worker, struct evidence *evidence,
+                        const struct keepsakes *kept)
 {
     const struct job *job = &worker->job;
     scoped_json cJSON *baseline = NULL;
@@ -50,9 +62,9 @@ static int send_verdict(struct worker *worker, struct evidence *evidence)
     if (baseline)
         attach_baseline(worker, baseline);
     if (job->keeps_evidence)
-        attach_evidence(worker, &withheld);
+        attach_evidence(worker, kept, &withheld);
     if (job->records_session)
-        attach_session(worker, report);
+        attach_session(worker, kept, report);
     int status = worker_close(worker, json_get_string(report, "verdict"), report);
     evidence_free(evidence);
     return status;
@@ -62,13 +74,19 @@ int verdict_send(struct worker *worker)
 {
     struct evidence evidence;
     struct error err;
+    __attribute__((cleanup(keepsakes_free))) struct keepsakes kept = { 0 };
 
-    if (!worker->job.keeps_evidence && !worker->job.records_session)
-        worker_dismantle(worker);
+    if (worker->sandbox && worker->job.keeps_evidence)
+        sandbox_take_capture(worker->sandbox, &kept.capture, &kept.keys);
+    if (worker->sandbox && worker->job.records_session)
+        kept.exchanges = sandbox_session(worker->sandbox, &kept.session);
+    if (worker->log.text.len > LARGE_LOG)
+        sandbox_free(ptr_move(worker->sandbox));
+    worker_dismantle(worker);
     /* Ending without a result makes the job incomplete. */
     if (evidence_read(buf_slice(&worker->log.text), &evidence, &err) < 0)
         return 1;
-    return send_verdict(worker, &evidence);
+    return send_verdict(worker, &evidence, &kept);
 }
 
 /* Right after the first, since a whole log has `end` as its last. */
@@ -144,5 +162,5 @@ int verdict_send_again(struct worker *worker)
         return 1;
     }
     worker_begin(worker);
-    return send_verdict(worker, &evidence);
+    return send_verdict(worker, &evidence, &(struct keepsakes){ 0 });
 }

@@ -8,7 +8,7 @@
 
 /* The ring outlasts what a connection's socket buffers take between two turns of the loop. */
 #define SNAP_BYTES (ETH_HLEN + LINK_MTU)
-#define RING_BYTES (32 * MIB)
+#define RING_BYTES (16 * MIB)
 #define RING_PACKETS ((int)(RING_BYTES / SNAP_BYTES))
 
 #define SUBJECT "the saved capture"
