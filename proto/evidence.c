@@ -168,7 +168,7 @@ const struct evidence_record *evidence_next(const struct evidence *evidence,
                                             const struct evidence_record *after, const char *type)
 {
     for (size_t i = after ? (size_t)(after - evidence->records) + 1 : 0; i < evidence->count; i++)
-        if (!type || strcmp(evidence->records[i].type, type) == 0)
+        if (!type || str_eq(evidence->records[i].type, type))
             return &evidence->records[i];
     return NULL;
 }

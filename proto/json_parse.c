@@ -1,4 +1,5 @@
-/* One linear pass checks the grammar and writes a copy that cJSON reads faithfully. */
+/* One linear pass checks the grammar and, if cJSON would misread the text, writes a copy that it
+ * reads faithfully. */
 #include "proto/json.h"
 
 #include <math.h>
@@ -12,11 +13,13 @@
 #define DEPTH_CEILING 900
 #define NUMBER_CEILING 60
 
+#define MOST_KEYS_PAIRED 16
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 struct scan {
     struct slice whole, rest;
-    struct buf clean;
+    struct buf clean;        /* empty until something has to be rewritten */
+    const uint8_t *uncopied; /* from here to `rest`, the text is kept as it is */
     size_t values;
     struct json_parsing *parsing;
     struct error *err;
@@ -29,8 +32,14 @@ static int peek(const struct scan *scan)
 
 static void keep(struct scan *scan, size_t len)
 {
-    buf_add(&scan->clean, scan->rest.at, len);
     (void)slice_skip(&scan->rest, len);
+}
+
+/* Leaves out what was scanned from `start` on, for the caller to write something in its place. */
+static void leave_out(struct scan *scan, const uint8_t *start)
+{
+    buf_add(&scan->clean, scan->uncopied, (size_t)(start - scan->uncopied));
+    scan->uncopied = scan->rest.at;
 }
 
 static bool keep_if(struct scan *scan, int wanted)
@@ -76,8 +85,9 @@ static void replace(struct scan *scan, size_t len, enum json_anomaly anomaly, in
     scan->parsing->anomalies |= anomaly;
     scan->parsing->replaced_hash =
         (scan->parsing->replaced_hash ^ ((uint64_t)unit << 8 | anomaly)) * 0x100000001B3;
-    utf8_add(&scan->clean, UTF8_REPLACEMENT);
     (void)slice_skip(&scan->rest, len);
+    leave_out(scan, scan->rest.at - len);
+    utf8_add(&scan->clean, UTF8_REPLACEMENT);
 }
 
 /* The code unit of a \uXXXX at `offset`, or -1. */
@@ -161,7 +171,7 @@ static bool keep_digits(struct scan *scan)
 
 static int scan_number(struct scan *scan)
 {
-    size_t start = scan->clean.len;
+    const uint8_t *start = scan->rest.at;
 
     (void)keep_if(scan, '-');
     if (!keep_if(scan, '0') && !keep_digits(scan))
@@ -173,9 +183,10 @@ static int scan_number(struct scan *scan)
         if (!keep_digits(scan))
             return expected(scan, "a digit");
     }
-    if (scan->clean.len - start > NUMBER_CEILING) {
-        double number = strtod(scan->clean.data + start, NULL);
-        buf_truncate(&scan->clean, start);
+    if (scan->rest.at - start > NUMBER_CEILING) {
+        scoped_free char *digits = xstrndup((const char *)start, (size_t)(scan->rest.at - start));
+        double number = strtod(digits, NULL);
+        leave_out(scan, start);
         if (isinf(number))
             buf_add_str(&scan->clean, number < 0 ? "-1e999" : "1e999");
         else
@@ -237,9 +248,25 @@ static int scan_value(struct scan *scan, size_t depth)
     return expected(scan, "a JSON value");
 }
 
+/* Most objects are small, and quicker to compare in pairs than to sort. */
+static bool may_repeat_a_key(const cJSON *object)
+{
+    size_t count = 0;
+
+    json_each(member, object) {
+        if (++count > MOST_KEYS_PAIRED)
+            return true;
+        for (const cJSON *earlier = object->child; earlier != member; earlier = earlier->next)
+            if (earlier->string[0] == member->string[0] &&
+                strcmp(earlier->string, member->string) == 0)
+                return true;
+    }
+    return false;
+}
+
 static const char *find_duplicate_key(const cJSON *value)
 {
-    if (cJSON_IsObject(value) && value->child && value->child->next) {
+    if (value->child && cJSON_IsObject(value) && may_repeat_a_key(value)) {
         scoped_free const cJSON **members = json_sorted_members(value);
         for (size_t i = 1; members[i]; i++)
             if (strcmp(members[i - 1]->string, members[i]->string) == 0)
@@ -270,6 +297,7 @@ static int scan_document(struct scan *scan)
         (void)slice_skip(&scan->rest, strlen(BYTE_ORDER_MARK));
         scan->whole = scan->rest;
     }
+    scan->uncopied = scan->rest.at;
     int result = scan_value(scan, 0);
     if (result < 0)
         return result;
@@ -286,13 +314,15 @@ int json_parse(struct slice text, struct json_parsing *parsing, cJSON **ret, str
         own.max_values = parsing->max_values;
 
     struct scan scan = { .whole = text, .rest = text, .parsing = &own, .err = err };
-    (void)buf_reserve(&scan.clean, text.len);
     int result = scan_document(&scan);
+    if (result == 0 && scan.clean.len > 0)
+        leave_out(&scan, scan.rest.at);
     scoped_buf struct buf clean = scan.clean;
     if (result < 0)
         return result;
 
-    cJSON *value = cJSON_ParseWithLengthOpts(clean.data, clean.len + 1, NULL, true);
+    struct slice valid = clean.len > 0 ? buf_slice(&clean) : scan.whole;
+    cJSON *value = cJSON_ParseWithLength((const char *)valid.at, valid.len);
     if (!value)
         return failure(err, ENOMEM, "out of memory while reading JSON");
     if (parsing) {

@@ -10,9 +10,9 @@
 const cJSON *json_get(const cJSON *object, const char *key)
 {
     const cJSON *last = NULL;
-    if (cJSON_IsObject(object))
+    if (key && cJSON_IsObject(object))
         json_each(member, object)
-            if (str_eq(member->string, key))
+            if (member->string && member->string[0] == key[0] && strcmp(member->string, key) == 0)
                 last = member;
     return last;
 }

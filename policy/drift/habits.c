@@ -17,7 +17,7 @@ static void give(const struct finder *finder, struct habit habit)
     const struct model *model = finder->model;
     const struct call *call = conversation_call(&model->conversation, habit.record->call);
 
-    if (!(call && json_get(call->record->fields, "payload")) &&
+    if (!(call && call->payload) &&
         !processes_is_installer(&model->processes, habit.record, habit.process))
         finder->found(finder->context, &habit);
 }

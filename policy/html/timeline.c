@@ -74,7 +74,7 @@ static bool belongs(const struct stretch *stretch, bool payloads)
 {
     if (!stretch->call)
         return !payloads && stretch->count + stretch->left_out > 0;
-    return payloads == (json_get(stretch->call->record->fields, "payload") != NULL);
+    return payloads == (stretch->call->payload != NULL);
 }
 
 static void write_table(const struct review *review, const struct strmap *stretches, bool payloads)

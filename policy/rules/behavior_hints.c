@@ -12,7 +12,7 @@ static bool promised(const struct model *model, const struct evidence_record *re
 {
     const struct call *call = conversation_call(&model->conversation, record->call);
 
-    if (!call || !call->tool || json_get(call->record->fields, "payload"))
+    if (!call || !call->tool || call->payload)
         return false;
     *ret = hints_of(call->tool->definition);
     return true;

@@ -160,7 +160,10 @@ void scan_take_bytes(struct scan *scan, const cJSON *value, struct slice bytes)
 {
     struct buf text = { 0 };
 
-    (void)mend_text(bytes, SIZE_MAX, &text);
+    if (utf8_is_text(bytes))
+        buf_add_slice(&text, bytes);
+    else
+        (void)mend_text(bytes, SIZE_MAX, &text);
     readings_add(&scan->readings, value, keep(scan, &text), NULL);
 }
 

@@ -18,14 +18,17 @@
 #define CONTEXT 48
 #define SHORTEST_ENCODED_LABEL 8
 
+#define MEDIA_START                                                                                \
+    "(?s:\\x89PNG\\r\\n|\\xFF\\xD8\\xFF|GIF8[79]a|RIFF....(?:WEBP|WAVE)|%PDF-|....ftyp)"
+
+/* As one pattern, these would be tried at every byte. */
 static bool is_image(struct slice data)
 {
-    static struct pattern start = {
-        .source =
-            "(?s)(?:^|\\r\\n\\r\\n)(?:\\x89PNG\\r\\n|\\xFF\\xD8\\xFF|GIF8[79]a|RIFF....(?:WEBP|"
-            "WAVE)|%PDF-|....ftyp)"
-    };
-    return pattern_matches(&start, slice_head(data, 4 * KIB));
+    static struct pattern whole = { .source = "^" MEDIA_START };
+    static struct pattern form_part = { .source = "\\r\\n\\r\\n" MEDIA_START };
+    struct slice start = slice_head(data, 4 * KIB);
+
+    return pattern_matches(&whole, start) || pattern_matches(&form_part, start);
 }
 
 /* Tables of small numbers have few values, or are mostly zeros. */

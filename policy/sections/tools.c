@@ -25,7 +25,7 @@ static void note_deed(struct strmap *deeds, const struct model *model,
                       const struct evidence_record *record, enum deed deed)
 {
     const struct call *call = conversation_call(&model->conversation, record->call);
-    if (call && call->tool && !json_get(call->record->fields, "payload"))
+    if (call && call->tool && !call->payload)
         *(unsigned *)keys_make(deeds, call->tool->name, sizeof(unsigned)) |= 1U << deed;
 }
 

@@ -1,6 +1,7 @@
 #include "policy/text/hostname.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <libpsl.h>
 
 #include "policy/text/pattern.h"
@@ -106,6 +107,27 @@ static bool is_file_name(struct slice word)
     return pattern_matches(&file, word);
 }
 
+static bool is_in_label(uint8_t c)
+{
+    return isalnum(c) || c == '_' || c == '-';
+}
+
+/* Every mention starts at "://" or at a label with a dot and another after it, and looking for
+ * those is much quicker than trying the pattern at every byte. */
+static bool skip_to_candidate(struct slice text, size_t *offset)
+{
+    for (size_t at = *offset; at + 1 < text.len; at++) {
+        bool is_dot = text.at[at] == '.' && is_in_label(text.at[at + 1]);
+        if (!is_dot && !(text.at[at] == ':' && text.at[at + 1] == '/'))
+            continue;
+        while (is_dot && at > *offset && is_in_label(text.at[at - 1]))
+            at--;
+        *offset = at;
+        return true;
+    }
+    return false;
+}
+
 bool hostname_next_mention(struct slice text, size_t *offset, struct host_mention *ret)
 {
     /* Every repeat is bounded and possessive, so the time is linear. */
@@ -118,7 +140,7 @@ bool hostname_next_mention(struct slice text, size_t *offset, struct host_mentio
     };
     struct slice host;
 
-    while (pattern_next(&mention, text, offset, &host)) {
+    while (skip_to_candidate(text, offset) && pattern_next(&mention, text, offset, &host)) {
         struct slice before = slice_head(text, (size_t)(host.at - text.at));
         struct slice path = slice_of(text.at + *offset, 0);
         bool in_url = before.len > 0 && (host.at[-1] == '/' || host.at[-1] == '@');

@@ -7,7 +7,7 @@
 
 bool str_eq(const char *a, const char *b)
 {
-    return a && b && strcmp(a, b) == 0;
+    return a && b && a[0] == b[0] && strcmp(a, b) == 0;
 }
 
 bool str_starts(const char *text, const char *prefix)

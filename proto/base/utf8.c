@@ -2,14 +2,24 @@
 
 #include <utf8proc.h>
 
-int32_t utf8_next(struct slice *in)
+/* Apart, so that ASCII doesn't pay for its stack frame. */
+__attribute__((noinline)) static int32_t next_multibyte(struct slice *in)
 {
-    utf8proc_int32_t character = in->at[0];
-    utf8proc_ssize_t used = 1;
-    if (character >= 0x80)
-        used = utf8proc_iterate(in->at, (utf8proc_ssize_t)in->len, &character);
+    utf8proc_int32_t character;
+    utf8proc_ssize_t used = utf8proc_iterate(in->at, (utf8proc_ssize_t)in->len, &character);
+
     (void)slice_skip(in, used > 0 ? (size_t)used : 1);
     return used > 0 ? character : UTF8_INVALID;
+}
+
+int32_t utf8_next(struct slice *in)
+{
+    uint8_t first = in->at[0];
+
+    if (first >= 0x80)
+        return next_multibyte(in);
+    (void)slice_skip(in, 1);
+    return first;
 }
 
 void utf8_add(struct buf *out, int32_t character)
