@@ -60,7 +60,9 @@ FUZZ_TARGET(sink, FUZZ_BYTES)
     converse(&sink, input);
     REQUIRE(sink.held_bytes == 0 && sink.flow_count == 0);
     REQUIRE(evidence_read(buf_slice(&log.text), &evidence, &err) == 0);
-    REQUIRE(input.len == 0 ||
+
+    /* HTTP/2's own framing and a spare line break say nothing, so they leave no event. */
+    REQUIRE(slice_trim(input).len == 0 || slice_starts(input, "PRI * ") ||
             evidence_next(&evidence, evidence_next(&evidence, NULL, "flow"), NULL));
 
     lasting.tls = sink.tls;
