@@ -185,6 +185,7 @@ void sandbox_free(struct sandbox *sandbox)
     if (!sandbox)
         return;
     tracer_free(sandbox->tracer);
+    activity_watch_close(&sandbox->activity);
     exhaustion_stop(&sandbox->exhaustion);
     if (sandbox->runner.loop)
         runner_close(&sandbox->runner);

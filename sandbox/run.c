@@ -70,13 +70,15 @@ static bool looks_quiet(struct sandbox *sandbox, const struct patience *patience
                         int64_t horizon_ms)
 {
     uint64_t before = progress(sandbox);
-    struct activity activity = activity_sample(sandbox->runner.proc, horizon_ms);
+    struct activity activity =
+        activity_sample(&sandbox->activity, sandbox->runner.proc, horizon_ms);
 
     /* A thread that waits for the tracer or the sink looks asleep. */
     runner_pump(&sandbox->runner, 0);
     return !activity.running && !activity.timer_near && !net_busy(sandbox->net) &&
            !(patience->for_children &&
-             activity_newest_pid(sandbox->runner.proc) > sandbox->settled_pid) &&
+             activity_newest_pid(&sandbox->activity, sandbox->runner.proc) >
+                 sandbox->settled_pid) &&
            progress(sandbox) == before;
 }
 
@@ -128,7 +130,7 @@ static void settle(struct sandbox *sandbox, const struct patience *patience)
     if (!await_quiet(sandbox, patience) && sandbox->restless_count < MOST_HALVINGS)
         sandbox->restless_count++;
     if (sandbox->tracer)
-        sandbox->settled_pid = activity_newest_pid(sandbox->runner.proc);
+        sandbox->settled_pid = activity_newest_pid(&sandbox->activity, sandbox->runner.proc);
     flush(sandbox);
 }
 

@@ -4,6 +4,7 @@
 #include "sandbox/exhaustion.h"
 #include "sandbox/fs/rootfs.h"
 #include "sandbox/sandbox.h"
+#include "sandbox/trace/activity.h"
 #include "sandbox/trace/tracer.h"
 
 struct sandbox {
@@ -20,6 +21,7 @@ struct sandbox {
     struct writes writes;
     struct exhaustion exhaustion;
     struct tracer *tracer;
+    struct activity_watch activity;
 
     long settled_pid;   /* the newest process when the job was last quiet */
     int restless_count; /* how often it has failed to go quiet after a call */

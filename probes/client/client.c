@@ -198,13 +198,16 @@ static void await_reply(struct client *client, const struct request *request, st
 {
     int64_t deadline = earlier(request->deadline, client->plan->deadline);
     bool watch_delivery = request->patience_ms > 0;
+    int64_t last_turn = 0;
 
     while (client_connected(client) && reply->outcome == OUTCOME_PENDING) {
         int64_t now = clock_ms();
-        if (watch_delivery && client->transport->delivered(client->transport)) {
+        /* A starting server turns the loop with every file that it opens. */
+        if (watch_delivery && now != last_turn && client->transport->delivered(client->transport)) {
             deadline = earlier(deadline, now + request->patience_ms);
             watch_delivery = false;
         }
+        last_turn = now;
         if (now >= deadline)
             reply->outcome = OUTCOME_TIMEOUT;
         else

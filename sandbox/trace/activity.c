@@ -12,26 +12,82 @@
 
 #define NO_TIMER INT64_MAX
 #define NO_CLOCK (-1)
+#define STAT_START 64 /* enough for the id, the name and the state */
 
 struct thread {
     int tasks;
     const char *name;
+    struct kept_thread *kept;
 };
 
-static bool read_entry(struct thread thread, const char *entry, off_t offset, void *out, size_t len)
+static int open_entry(struct thread thread, const char *entry)
 {
     char path[320];
     (void)snprintf(path, sizeof path, "%s/%s", thread.name, entry);
-    scoped_fd int fd = openat(thread.tasks, path, O_RDONLY | O_CLOEXEC);
+    return openat(thread.tasks, path, O_RDONLY | O_CLOEXEC);
+}
+
+static bool read_entry(struct thread thread, const char *entry, off_t offset, void *out, size_t len)
+{
+    scoped_fd int fd = open_entry(thread, entry);
     return fd >= 0 && pread(fd, out, len, offset) > 0;
+}
+
+/* A kept file fails once its thread has gone, though another may have that id by now. */
+static bool read_kept(struct thread thread, const char *entry, int *fd, void *out, size_t len)
+{
+    if (*fd >= 0 && pread(*fd, out, len, 0) > 0)
+        return true;
+    fd_drop(fd);
+    *fd = open_entry(thread, entry);
+    return *fd >= 0 && pread(*fd, out, len, 0) > 0;
+}
+
+static void forget(struct kept_thread *kept)
+{
+    if (kept->id == 0)
+        return;
+    fd_drop(&kept->stat);
+    fd_drop(&kept->syscall);
+    kept->id = 0;
+}
+
+static struct thread thread_named(struct activity_watch *watch, int tasks, const char *name)
+{
+    long id = strtol(name, NULL, 10);
+    struct kept_thread *kept = &watch->threads[(unsigned long)id % ACTIVITY_KEPT_THREADS];
+
+    if (kept->id != id) {
+        forget(kept);
+        *kept = (struct kept_thread){ id, -1, -1 };
+    }
+    return (struct thread){ tasks, name, kept };
+}
+
+/* 'X' for an empty line, as a thread that has gone leaves. */
+static char state_in(const char *stat)
+{
+    const char *name_end = strrchr(stat, ')');
+    return (char)(name_end && name_end[1] ? name_end[2] : 'X');
+}
+
+static bool is_running(char state)
+{
+    return state == 'R' || state == 'D';
 }
 
 static char thread_state(struct thread thread)
 {
-    char stat[64] = "";
-    const char *name_end =
-        read_entry(thread, "stat", 0, stat, sizeof stat - 1) ? strrchr(stat, ')') : NULL;
-    return (char)(name_end && name_end[1] ? name_end[2] : 'X');
+    char stat[STAT_START] = "";
+    (void)read_kept(thread, "stat", &thread.kept->stat, stat, sizeof stat - 1);
+    return state_in(stat);
+}
+
+static bool still_runs(const struct kept_thread *kept)
+{
+    char stat[STAT_START] = "";
+    return kept && kept->id != 0 && pread(kept->stat, stat, sizeof stat - 1, 0) > 0 &&
+           is_running(state_in(stat));
 }
 
 /* `clock` is NO_CLOCK for a length of time, else the clock on which `address` holds a deadline. */
@@ -66,7 +122,7 @@ static int64_t timer_ms(struct thread thread)
     char text[256] = "", *at;
     uint64_t arguments[6];
 
-    if (!read_entry(thread, "syscall", 0, text, sizeof text - 1))
+    if (!read_kept(thread, "syscall", &thread.kept->syscall, text, sizeof text - 1))
         return NO_TIMER;
     long number = strtol(text, &at, 10);
     if (at == text)
@@ -98,42 +154,79 @@ static int64_t timer_ms(struct thread thread)
     }
 }
 
-static void sample_process(int proc, long pid, int64_t horizon_ms, struct activity *activity)
+/* A kept folder is empty once its process has gone, though another may have that id by now. */
+static const struct dirent *list_again(DIR **folder, int proc, const char *path)
+{
+    if (*folder)
+        rewinddir(*folder);
+    const struct dirent *first = folder_next(*folder);
+    if (first)
+        return first;
+    folder_drop(folder);
+    *folder = folder_open(proc, path);
+    return folder_next(*folder);
+}
+
+static void sample_process(struct activity_watch *watch, int proc, long pid, int64_t horizon_ms,
+                           struct activity *activity)
 {
     scoped_free char *path = xformat("%ld/task", pid);
-    scoped_folder DIR *tasks = folder_open(proc, path);
+    struct kept_process *kept = &watch->processes[pid % ACTIVITY_KEPT_PROCESSES];
 
-    for (const struct dirent *entry; !activity->running && (entry = folder_next(tasks));) {
-        struct thread thread = { dirfd(tasks), entry->d_name };
+    if (kept->id != pid) {
+        folder_drop(&kept->tasks);
+        *kept = (struct kept_process){ pid };
+    }
+    for (const struct dirent *entry = list_again(&kept->tasks, proc, path);
+         entry && !activity->running; entry = folder_next(kept->tasks)) {
+        struct thread thread = thread_named(watch, dirfd(kept->tasks), entry->d_name);
         char state = thread_state(thread);
-        activity->running = state == 'R' || state == 'D';
+        activity->running = is_running(state);
+        if (activity->running)
+            watch->ran_last = thread.kept;
         if (state == 'S' && horizon_ms > 0 && !activity->timer_near)
             activity->timer_near = timer_ms(thread) <= horizon_ms;
     }
 }
 
-struct activity activity_sample(int proc, int64_t horizon_ms)
+struct activity activity_sample(struct activity_watch *watch, int proc, int64_t horizon_ms)
 {
-    struct activity activity = { 0 };
-    scoped_folder DIR *folder = folder_open(proc, ".");
-
-    for (const struct dirent *entry; !activity.running && (entry = folder_next(folder));) {
+    struct activity activity = { .running = still_runs(watch->ran_last) };
+    if (activity.running)
+        return activity;
+    watch->ran_last = NULL;
+    for (const struct dirent *entry = list_again(&watch->proc, proc, ".");
+         entry && !activity.running; entry = folder_next(watch->proc)) {
         long pid = strtol(entry->d_name, NULL, 10);
         if (pid > 0)
-            sample_process(proc, pid, horizon_ms, &activity);
+            sample_process(watch, proc, pid, horizon_ms, &activity);
     }
     return activity;
 }
 
-long activity_newest_pid(int proc)
+long activity_newest_pid(struct activity_watch *watch, int proc)
 {
-    scoped_folder DIR *folder = folder_open(proc, ".");
     long newest = 0;
 
-    for (const struct dirent *entry; (entry = folder_next(folder));) {
+    for (const struct dirent *entry = list_again(&watch->proc, proc, "."); entry;
+         entry = folder_next(watch->proc)) {
         long pid = strtol(entry->d_name, NULL, 10);
-        if (pid > newest && thread_state((struct thread){ proc, entry->d_name }) != 'Z')
+        char stat[STAT_START] = "";
+        if (pid <= newest)
+            continue;
+        (void)read_entry((struct thread){ proc, entry->d_name }, "stat", 0, stat, sizeof stat - 1);
+        if (state_in(stat) != 'Z')
             newest = pid;
     }
     return newest;
+}
+
+void activity_watch_close(struct activity_watch *watch)
+{
+    for (size_t i = 0; i < ARRAY_LEN(watch->threads); i++)
+        forget(&watch->threads[i]);
+    for (size_t i = 0; i < ARRAY_LEN(watch->processes); i++)
+        folder_drop(&watch->processes[i].tasks);
+    folder_drop(&watch->proc);
+    *watch = (struct activity_watch){ 0 };
 }

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include <dirent.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -10,8 +11,27 @@ struct activity {
     bool timer_near; /* a thread sleeps on a timer that ends within the horizon */
 };
 
-/* `proc` is the job's own /proc. A horizon of 0 skips the look at timers. */
-struct activity activity_sample(int proc, int64_t horizon_ms);
+#define ACTIVITY_KEPT_THREADS 64
+#define ACTIVITY_KEPT_PROCESSES 8
+
+/* Opening a thread's files costs more than reading them, so they stay open between samples. Starts
+ * zeroed. */
+struct activity_watch {
+    struct kept_thread {
+        long id; /* 0 for a free place */
+        int stat, syscall;
+    } threads[ACTIVITY_KEPT_THREADS];
+    struct kept_thread *ran_last;
+    struct kept_process {
+        long id;
+        DIR *tasks;
+    } processes[ACTIVITY_KEPT_PROCESSES];
+    DIR *proc;
+};
+void activity_watch_close(struct activity_watch *watch);
+
+/* `proc` is the job's own /proc, the same each time. A horizon of 0 skips the look at timers. */
+struct activity activity_sample(struct activity_watch *watch, int proc, int64_t horizon_ms);
 
 /* Pids in a namespace only grow, so this tells whether a process has been born and still lives. */
-long activity_newest_pid(int proc);
+long activity_newest_pid(struct activity_watch *watch, int proc);
