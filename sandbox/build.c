@@ -1,6 +1,7 @@
 /* Builds a sandbox. Order matters: what needs root, then the processes that keep the host's
  * network, then the namespaces, and only then anything that a server could have written. */
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/stat.h>
 
 #include "proto/base/fd.h"
@@ -180,6 +181,27 @@ int sandbox_open(const struct sandbox_plan *plan, struct sandbox **ret,
     return 0;
 }
 
+static void *free_witness(void *witness)
+{
+    witness_free(witness);
+    return NULL;
+}
+
+/* Closing either makes the kernel wait for 10 ms or so, and the waits can overlap. */
+static void free_watchers(struct sandbox *sandbox)
+{
+    pthread_t closer;
+
+    witness_stop(sandbox->witness);
+    bool aside =
+        sandbox->witness && pthread_create(&closer, NULL, free_witness, sandbox->witness) == 0;
+    net_free(sandbox->net);
+    if (aside)
+        (void)pthread_join(closer, NULL);
+    else
+        witness_free(sandbox->witness);
+}
+
 void sandbox_free(struct sandbox *sandbox)
 {
     if (!sandbox)
@@ -190,8 +212,7 @@ void sandbox_free(struct sandbox *sandbox)
     if (sandbox->runner.loop)
         runner_close(&sandbox->runner);
     writes_free(&sandbox->writes);
-    witness_free(sandbox->witness);
-    net_free(sandbox->net);
+    free_watchers(sandbox);
     gateway_free(sandbox->gateway);
     relay_free(sandbox->relay);
     rootfs_close(&sandbox->rootfs);

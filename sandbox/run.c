@@ -22,7 +22,8 @@ static const struct patience after_exit = { 2000, 1000, false, false };
 
 #define LEAST_BOUND_MS 20
 #define MOST_HALVINGS 6
-#define LONGEST_PAUSE_MS 10
+#define SHORTEST_PAUSE_US 100
+#define LONGEST_PAUSE_US 10000
 
 int sandbox_root(const struct sandbox *sandbox)
 {
@@ -57,7 +58,7 @@ bool sandbox_running(const struct sandbox *sandbox)
 int sandbox_wait(struct sandbox *sandbox, int64_t deadline)
 {
     while (sandbox->runner.running && clock_ms() < deadline)
-        runner_pump(&sandbox->runner, deadline - clock_ms());
+        runner_pump(&sandbox->runner, (deadline - clock_ms()) * 1000);
     return sandbox->runner.running || sandbox->runner.broken ? -1 : sandbox->runner.status;
 }
 
@@ -83,11 +84,11 @@ static bool looks_quiet(struct sandbox *sandbox, const struct patience *patience
 }
 
 /* Serves the job for this long, without looking at its threads after every trapped call. */
-static void pause_for(struct sandbox *sandbox, int64_t pause_ms)
+static void pause_for(struct sandbox *sandbox, int64_t pause_us)
 {
     bool was_running = sandbox->runner.running;
-    for (int64_t end = clock_ms() + pause_ms; sandbox->runner.running == was_running;) {
-        int64_t left = end - clock_ms();
+    for (int64_t end = clock_us() + pause_us; sandbox->runner.running == was_running;) {
+        int64_t left = end - clock_us();
         if (left <= 0)
             break;
         runner_pump(&sandbox->runner, left);
@@ -97,20 +98,21 @@ static void pause_for(struct sandbox *sandbox, int64_t pause_ms)
 /* False if the bound passed first. */
 static bool await_quiet(struct sandbox *sandbox, const struct patience *patience)
 {
-    int64_t start = clock_ms();
+    int64_t start = clock_us();
 
     if (!sandbox->tracer) {
-        (void)sandbox_wait(sandbox, start + (patience->until_exit ? patience->bound_ms : 0));
+        (void)sandbox_wait(sandbox, clock_ms() + (patience->until_exit ? patience->bound_ms : 0));
         return true;
     }
-    for (int64_t waited = 0; waited < patience->bound_ms; waited = clock_ms() - start) {
+    for (int64_t waited = 0; waited < patience->bound_ms * 1000; waited = clock_us() - start) {
         if (patience->until_exit && !sandbox->runner.running)
             return true;
         /* Twice, since a thread can wake one that the first look had already passed. */
         if (looks_quiet(sandbox, patience, 0) &&
             looks_quiet(sandbox, patience, patience->horizon_ms))
             return true;
-        pause_for(sandbox, waited / 8 < LONGEST_PAUSE_MS ? waited / 8 + 1 : LONGEST_PAUSE_MS);
+        int64_t pause_us = SHORTEST_PAUSE_US + waited / 8;
+        pause_for(sandbox, pause_us < LONGEST_PAUSE_US ? pause_us : LONGEST_PAUSE_US);
     }
     return false;
 }

@@ -1,5 +1,6 @@
 #include "sandbox/net/capture.h"
 
+#include <fcntl.h>
 #include <linux/if_packet.h>
 #include <net/ethernet.h>
 #include <pcap/pcap.h>
@@ -206,8 +207,13 @@ void capture_free(struct capture *capture)
         join_opener(capture);
     if (capture->event)
         event_free(capture->event);
-    if (capture->pcap)
+    if (capture->pcap) {
+        /* libpcap would take the ring down and then close the socket, and the kernel waits 10 ms or
+         * more for each. With its descriptor gone, the socket ends in one step, as the ring is
+         * unmapped. */
+        (void)dup3(capture->opened, pcap_fileno(capture->pcap), O_CLOEXEC);
         pcap_close(capture->pcap);
+    }
     fd_drop(&capture->opened);
     free(capture);
 }

@@ -127,12 +127,17 @@ static void free_watch(void *watch)
     free(watch);
 }
 
+void witness_stop(struct witness *witness)
+{
+    if (witness && witness->readable)
+        event_free(ptr_move(witness->readable));
+}
+
 void witness_free(struct witness *witness)
 {
     if (!witness)
         return;
-    if (witness->readable)
-        event_free(witness->readable);
+    witness_stop(witness);
     fd_drop(&witness->fd);
     strmap_free_values(&witness->watches, free_watch);
     free(witness);

@@ -20,4 +20,6 @@ int witness_held_file(const struct witness *witness, const struct stat *file);
 
 /* Records what the kernel has queued. */
 void witness_flush(struct witness *witness);
+/* Leaves the event loop, after which another thread may free it. */
+void witness_stop(struct witness *witness);
 void witness_free(struct witness *witness);

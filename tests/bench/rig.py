@@ -23,6 +23,7 @@ class Rig:
         self.program, self.scratch, self.rounds, self.servers = program, scratch, rounds, servers
         self.work = scratch / "work"
         self.work.mkdir()
+        self.output_at = 0.0  # when the last client began to print
         self.files: dict[pathlib.Path, set[pathlib.Path]] = {}
 
     def server(self, name: str) -> Command:
@@ -55,7 +56,9 @@ class Rig:
         with subprocess.Popen([self.program, *words], cwd=self.work, stdin=subprocess.DEVNULL,
                               stdout=subprocess.PIPE) as client:
             assert client.stdout
-            output = client.stdout.read()
+            output = client.stdout.read(1)
+            self.output_at = time.perf_counter()
+            output += client.stdout.read()
             _, status, usage = os.wait4(client.pid, 0)
         if os.waitstatus_to_exitcode(status) not in (0, 2):
             raise Failure(f"`mcpassay {' '.join(words)}` did not complete: {output[-600:]!r}")

@@ -2,6 +2,7 @@
 import dataclasses
 import functools
 import pathlib
+import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator
@@ -53,12 +54,19 @@ def listing(rig: Rig) -> Figures:
 
 def tiny(rig: Rig) -> Figures:
     command = rig.tiny()
+    to_report: list[float] = []
+
+    def submit(socket: str) -> None:
+        began = time.perf_counter()
+        rig.audit(command, socket)
+        to_report.append((rig.output_at - began) * 1000)
+
     with rig.daemon(1) as socket:
-        queued, own, wrapped = rig.medians(lambda: rig.audit(command, socket),
-                                           lambda: rig.audit(command),
+        queued, own, wrapped = rig.medians(lambda: submit(socket), lambda: rig.audit(command),
                                            rig.talk(rig.messages(command), BWRAP + command))
-    yield Figure("tiny server, submit to report", queued, "its messages in bwrap", wrapped, 4)
-    yield Figure("tiny server, with no daemon", own, "its messages in bwrap", wrapped, 4)
+    for until, taken in (("submit to report", statistics.median(to_report)),
+                         ("submit to exit", queued), ("no daemon, to exit", own)):
+        yield Figure(f"tiny server, {until}", taken, "its messages in bwrap", wrapped, 4)
 
 
 def opens(rig: Rig) -> Figures:
