@@ -27,10 +27,10 @@ struct report_view {
     enum report_format format;
     size_t columns; /* of the terminal; 0 if the output is none */
     bool colour;
-    const char *anchor;  /* SARIF: the file that stands for the server */
-    const cJSON *paths; /* SARIF: for each of a batch's files, its path in the repository */
+    const char *anchor;      /* SARIF: the file that stands for the server */
+    const cJSON *paths;      /* SARIF: for each of a batch's files, its path in the repository */
     const char *server_name; /* approvals: a single server's name in the client's config */
-    struct slice events; /* HTML: the evidence log behind a single report */
+    struct slice events;     /* HTML: the evidence log behind a single report */
 };
 
 void report_show(struct buf *out, const cJSON *report, const struct report_view *view);

@@ -25,7 +25,8 @@ static char *within(const char *root, const char *folder, const char *path)
 {
     if (!path)
         return NULL;
-    scoped_free char *joined = folder && *path != '/' ? xformat("%s/%s", folder, path) : xstrdup(path);
+    scoped_free char *joined =
+        folder && *path != '/' ? xformat("%s/%s", folder, path) : xstrdup(path);
     scoped_free char *real = realpath(joined, NULL);
     struct stat st;
 
@@ -41,7 +42,8 @@ char *anchor_choose(const struct options *options)
                                              "README.md" };
     const struct strlist *command = &options->job.command;
     scoped_free char *root = repository_root();
-    char *anchor = within(root, NULL, options->report.anchor) ?: within(root, NULL, options->listing);
+    char *anchor =
+        within(root, NULL, options->report.anchor) ?: within(root, NULL, options->listing);
 
     /* The program is last: beside a script, it is only an interpreter. */
     for (size_t i = 1; i <= command->count && !anchor; i++)
@@ -57,7 +59,8 @@ int anchor_check(const char *path, struct error *err)
     scoped_free char *root = repository_root();
     scoped_free char *anchor = within(root, NULL, path);
 
-    return anchor ? 0 : failure(err, EINVAL, "%s is not a file within %s", path, *root ? root : "/");
+    return anchor ? 0
+                  : failure(err, EINVAL, "%s is not a file within %s", path, *root ? root : "/");
 }
 
 cJSON *anchor_paths(const cJSON *report)

@@ -103,7 +103,8 @@ int display_failure(struct display *display, const char *why)
 
 struct report_view display_view(const struct display *display)
 {
-    struct report_view view = { .format = display->options->format, .server_name = display->options->report.server_name };
+    struct report_view view = { .format = display->options->format,
+                                .server_name = display->options->report.server_name };
     const char *no_colour = getenv("NO_COLOR");
     struct winsize size;
 

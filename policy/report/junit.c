@@ -110,7 +110,10 @@ static void add_audit(struct cases *cases, const cJSON *report, bool incomplete,
         buf_add_str(&details, "\nNot checked: ");
         summary_add_reason(&details, note);
     }
-    add_case(cases, "the audit", incomplete ? OUTCOME_BROKEN : failed ? OUTCOME_FAILED : OUTCOME_PASSED,
+    add_case(cases, "the audit",
+             incomplete ? OUTCOME_BROKEN
+             : failed   ? OUTCOME_FAILED
+                        : OUTCOME_PASSED,
              buf_str(&message), buf_str(&details));
 }
 

@@ -160,8 +160,7 @@ static void write_batch(struct buf *out, const cJSON *batch)
     buf_add_str(out, "## MCP audit of a batch\n\n");
     write_verdict(out, batch);
     buf_add_str(out, "| Server | Verdict | Findings and coverage |\n|---|---|---|\n");
-    audited_each(audited, batch)
-    {
+    audited_each(audited, batch) {
         add_member(out, "| ", audited.entry, "name");
         buf_printf(out, " | %s", summary_verdict(audited.report));
         add_written(out, " | ", summary_add_counts, audited.report);
@@ -173,8 +172,7 @@ static void write_batch(struct buf *out, const cJSON *batch)
                  json_get_array(batch, "skipped"));
     /* Failed servers first, in case the end is cut. */
     for (int status = 2; status >= 0; status--) {
-        audited_each(audited, batch)
-        {
+        audited_each(audited, batch) {
             if (report_exit_status(audited.report) != status || out->len > MOST_BYTES)
                 continue;
             add_member(out, "### Server ", audited.entry, "name");

@@ -30,8 +30,8 @@ static void put_claude_rule(cJSON *permissions, const char *approval, const cJSO
     scoped_free char *rule =
         xformat("mcp__%s%s%s", json_get_string(server, "respelt"), tool ? "__" : "", tool ?: "");
 
-    json_put_string((cJSON *)json_get(permissions, translate(approval, "allow", "ask", "deny")), NULL,
-                    rule);
+    json_put_string((cJSON *)json_get(permissions, translate(approval, "allow", "ask", "deny")),
+                    NULL, rule);
 }
 
 void claude_code_write(struct buf *out, const cJSON *report, const struct report_view *view)
@@ -94,14 +94,16 @@ static void add_codex_server(struct buf *out, const cJSON *server)
         buf_printf(out, "disabled_tools = [%s]\n", names);
     json_each(tool, json_get_array(server, "tools"))
         if (says(tool, "approval", "auto"))
-            buf_printf(out, "tools.%s.approval_mode = \"approve\"\n", json_get_string(tool, "name"));
+            buf_printf(out, "tools.%s.approval_mode = \"approve\"\n",
+                       json_get_string(tool, "name"));
 }
 
 void codex_write(struct buf *out, const cJSON *report, const struct report_view *view)
 {
     scoped_json cJSON *list = narrow_list(report, view);
 
-    buf_printf(out, "# mcpassay's verdict: %s. Add these keys to each server's table in config.toml.\n",
+    buf_printf(out,
+               "# mcpassay's verdict: %s. Add these keys to each server's table in config.toml.\n",
                summary_verdict(report));
     json_each(server, json_get_array(list, "servers")) {
         add_server_comment(out, server);

@@ -212,9 +212,9 @@ static void set_verdict(cJSON *report)
         json_put_int(counts, severity_name(severity), standing[severity]);
     (void)json_set(report, "waived", cJSON_CreateNumber((double)waived));
     json_set_string(report, "verdict",
-               failed                            ? "fail"
-               : reasons && !json_first(reasons) ? "pass"
-                                                 : "incomplete");
+                    failed                            ? "fail"
+                    : reasons && !json_first(reasons) ? "pass"
+                                                      : "incomplete");
 }
 
 void ruling_apply(cJSON *report, const struct ruling *ruling)

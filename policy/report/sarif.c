@@ -10,13 +10,15 @@
 #include "proto/base/alloc.h"
 #include "proto/base/utf8.h"
 
-#define SCHEMA \
+#define SCHEMA                                                                                     \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 #define LONGEST_DESCRIPTION 1024
 #define MOST_RESULTS 25000 /* GitHub refuses a run with more */
 
 static const struct rule incomplete_rule = {
-    "audit/incomplete", SEVERITY_WARNING, "The audit could not be completed",
+    "audit/incomplete",
+    SEVERITY_WARNING,
+    "The audit could not be completed",
     "Part of the server was not seen, so the absence of other findings says nothing about it.",
     { [SEVERITY_WARNING] = "Mend the cause that the message names, and audit again." },
 };
@@ -86,7 +88,8 @@ static void put_fingerprints(cJSON *result, struct audited audited, const char *
     scoped_free char *digest = fingerprint_digest(identity);
     scoped_free char *hash = xformat("%.16s:1", digest);
 
-    json_put_string(json_put_object(result, "partialFingerprints"), "primaryLocationLineHash", hash);
+    json_put_string(json_put_object(result, "partialFingerprints"), "primaryLocationLineHash",
+                    hash);
 }
 
 /* NULL once the run is full. */
@@ -269,7 +272,8 @@ void sarif_write(struct buf *out, const cJSON *report, const struct report_view 
     add_results(&sarif, report);
     json_put_bool(invocation, "executionSuccessful", sarif.complete);
     json_put_int(invocation, "exitCode", report_exit_status(report));
-    json_put_string(json_put_object(run, "properties"), "verdict", json_get_string(report, "verdict"));
+    json_put_string(json_put_object(run, "properties"), "verdict",
+                    json_get_string(report, "verdict"));
     json_put_string(driver, "name", "mcpassay");
     json_put_string(driver, "version", MCPASSAY_VERSION);
     cJSON *described = json_put_array(driver, "rules");

@@ -11,8 +11,8 @@ struct audited {
 bool summary_is_batch(const cJSON *report);
 struct audited summary_first(const cJSON *report);
 struct audited summary_next(struct audited audited);
-#define audited_each(audited, whole) \
-    for (struct audited (audited) = summary_first(whole); (audited).report || (audited).entry; \
+#define audited_each(audited, whole)                                                               \
+    for (struct audited(audited) = summary_first(whole); (audited).report || (audited).entry;      \
          (audited) = summary_next(audited))
 
 bool summary_is_listing(const cJSON *report);

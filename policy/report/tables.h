@@ -1,4 +1,5 @@
-/* The tools, hosts and variables of a report: their cells for any format, and the tables as text. */
+/* The tools, hosts and variables of a report: their cells for any format, and the tables as text.
+ */
 #pragma once
 
 #include "policy/report.h"

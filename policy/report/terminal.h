@@ -21,9 +21,11 @@ enum paint {
 enum paint terminal_paint_of(const char *word);
 
 /* Paints what was added since `start`, if the view has colour. */
-void terminal_paint(struct buf *out, size_t start, enum paint paint, const struct report_view *view);
+void terminal_paint(struct buf *out, size_t start, enum paint paint,
+                    const struct report_view *view);
 
 size_t terminal_width(struct slice text);
 
-/* Continuations are indented further than their line, so that none can pass for a line of its own. */
+/* Continuations are indented further than their line, so that none can pass for a line of its own.
+ */
 void terminal_wrap(struct buf *out, struct slice text, size_t columns);

@@ -154,8 +154,7 @@ static void write_how_to_waive(struct buf *out, const cJSON *report, const struc
 {
     size_t failing = 0, most = view->columns && !summary_is_batch(report) ? 1 : WAIVERS_SHOWN;
 
-    audited_each(audited, report)
-    {
+    audited_each(audited, report) {
         json_each(finding, json_get_array(audited.report, "findings")) {
             if (!ruling_fails(audited.report, finding) || failing++ >= most)
                 continue;

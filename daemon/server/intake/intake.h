@@ -10,9 +10,9 @@ struct intake {
     const struct frame *sent;
 };
 
-/* An errand on a `struct intake`. Its reply is the worker's request, with `sources`, and for the daemon `label`,
- * `holdsSecret`, `storedBytes` and `fileBytes`. Nothing of a job that holds a secret is in `audit`
- * or `label`, or on disk, but for the copies of its folders. */
+/* An errand on a `struct intake`. Its reply is the worker's request, with `sources`, and for the
+ * daemon `label`, `holdsSecret`, `storedBytes` and `fileBytes`. Nothing of a job that holds a
+ * secret is in `audit` or `label`, or on disk, but for the copies of its folders. */
 int intake_admit(const void *context, struct frame *reply, struct error *err);
 
 struct reopening {

@@ -11,8 +11,8 @@ struct shelving {
     int64_t room;
 };
 
-/* An errand on a `struct shelving`. Its reply is the result as it was kept, with `bytes`, and with `unkept` saying why if
- * the other files didn't fit. It fails if the report didn't. */
+/* An errand on a `struct shelving`. Its reply is the result as it was kept, with `bytes`, and with
+ * `unkept` saying why if the other files didn't fit. It fails if the report didn't. */
 int results_keep(const void *context, struct frame *reply, struct error *err);
 
 /* The `result` or `error` frame of a job that has ended. */

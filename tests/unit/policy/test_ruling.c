@@ -5,7 +5,7 @@
 
 #define FINDING(print, severity, tool)                                                             \
     "{'rule':'desc/injection','severity':'" severity "','tool':" tool ",'fingerprint':'" print "'" \
-                                                                                               "}"
+    "}"
 #define TOOLS "'tools':[{'name':'a','approval':'auto'},{'name':'b','approval':'auto'}]"
 #define REPORT(findings, more) "{'incomplete':[],'findings':[" findings "]," TOOLS more "}"
 
