@@ -1,11 +1,11 @@
 /* Builds a sandbox. Order matters: what needs root, then the processes that keep the host's
  * network, then the namespaces, and only then anything that a server could have written. */
 #include <fcntl.h>
-#include <pthread.h>
 #include <sys/stat.h>
 
 #include "proto/base/fd.h"
 #include "proto/base/path.h"
+#include "sandbox/aside.h"
 #include "sandbox/decoys/decoys.h"
 #include "sandbox/fs/inroot.h"
 #include "sandbox/fs/skeleton.h"
@@ -187,21 +187,6 @@ static void *free_witness(void *witness)
     return NULL;
 }
 
-/* Closing either makes the kernel wait for 10 ms or so, and the waits can overlap. */
-static void free_watchers(struct sandbox *sandbox)
-{
-    pthread_t closer;
-
-    witness_stop(sandbox->witness);
-    bool aside =
-        sandbox->witness && pthread_create(&closer, NULL, free_witness, sandbox->witness) == 0;
-    net_free(sandbox->net);
-    if (aside)
-        (void)pthread_join(closer, NULL);
-    else
-        witness_free(sandbox->witness);
-}
-
 void sandbox_free(struct sandbox *sandbox)
 {
     if (!sandbox)
@@ -212,7 +197,11 @@ void sandbox_free(struct sandbox *sandbox)
     if (sandbox->runner.loop)
         runner_close(&sandbox->runner);
     writes_free(&sandbox->writes);
-    free_watchers(sandbox);
+    /* Closing either makes the kernel wait for 10 ms or so. */
+    witness_stop(sandbox->witness);
+    struct aside closing = aside_start(free_witness, sandbox->witness);
+    net_free(sandbox->net);
+    aside_join(closing);
     gateway_free(sandbox->gateway);
     relay_free(sandbox->relay);
     rootfs_close(&sandbox->rootfs);

@@ -95,10 +95,7 @@ static void *free_sandbox(void *sandbox)
 
 void worker_dismantle(struct worker *worker)
 {
-    worker->dismantling = worker->sandbox && pthread_create(&worker->dismantler, NULL, free_sandbox,
-                                                            worker->sandbox) == 0;
-    if (worker->dismantling)
-        worker->sandbox = NULL;
+    worker->dismantling = aside_start(free_sandbox, ptr_move(worker->sandbox));
 }
 
 void worker_attach(struct worker *worker, const char *name, struct slice bytes)
@@ -129,8 +126,7 @@ int worker_close(struct worker *worker, const char *verdict, const cJSON *report
     bool sent = memfile_create(slice_str(text), &result->fds[0], &err) == 0 &&
                 frame_send(WORKER_FD, result->json, result->fds, result->fd_count, &err) == 0;
     frame_free(result);
-    if (worker->dismantling)
-        (void)pthread_join(worker->dismantler, NULL);
+    aside_join(worker->dismantling);
     sandbox_free(worker->sandbox);
     json_drop(&worker->policy);
     if (worker->loop)

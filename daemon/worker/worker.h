@@ -1,8 +1,7 @@
 /* What the parts of the worker share. */
 #pragma once
 
-#include <pthread.h>
-
+#include "sandbox/aside.h"
 #include "sandbox/sandbox.h"
 
 struct worker {
@@ -14,8 +13,7 @@ struct worker {
     struct event_base *loop;
     struct evidence_log log;
     struct sandbox *sandbox;
-    pthread_t dismantler;
-    bool dismantling;
+    struct aside dismantling;
     struct frame result; /* the files beside the report, as they are added */
 };
 

@@ -12,7 +12,9 @@
 #include "proto/base/fd.h"
 #include "proto/dns.h"
 #include "proto/packet.h"
+#include "sandbox/aside.h"
 #include "sandbox/net/listeners.h"
+#include "sandbox/net/recording.h"
 
 /* Each packet takes a slot of the snap length, so the ring holds about 5,000. */
 #define SNAP_BYTES (ETH_HLEN + LINK_MTU)
@@ -60,6 +62,8 @@ static void *open_pcap(void *context)
 {
     struct capture *capture = context;
 
+    /* First, so that it has whatever the capture has. */
+    recording_open(capture->sink->recording);
     capture->pcap = pcap_create(SINK_LINK, capture->problem);
     if (capture->pcap && !activate(capture->pcap, capture->problem)) {
         (void)snprintf(capture->problem, sizeof capture->problem, "%s", pcap_geterr(capture->pcap));
@@ -131,6 +135,7 @@ void capture_await(struct capture *capture)
     if (!capture->opening)
         return;
     join_opener(capture);
+    recording_start(capture->sink->recording);
     if (!capture->pcap) {
         sink_gap(capture->sink, "cannot capture packets: %s", capture->problem);
         return;
@@ -199,6 +204,17 @@ void capture_finish(struct capture *capture)
     }
 }
 
+/* libpcap would take the ring down and then close the socket, and the kernel waits 10 ms or more
+ * for each. With its descriptor replaced, the socket ends in one step, as the ring is unmapped. */
+static void *close_ring(void *pcap)
+{
+    scoped_fd int stand_in = eventfd(0, EFD_CLOEXEC);
+
+    (void)dup3(stand_in, pcap_fileno(pcap), O_CLOEXEC);
+    pcap_close(pcap);
+    return NULL;
+}
+
 void capture_free(struct capture *capture)
 {
     if (!capture)
@@ -207,13 +223,10 @@ void capture_free(struct capture *capture)
         join_opener(capture);
     if (capture->event)
         event_free(capture->event);
-    if (capture->pcap) {
-        /* libpcap would take the ring down and then close the socket, and the kernel waits 10 ms or
-         * more for each. With its descriptor gone, the socket ends in one step, as the ring is
-         * unmapped. */
-        (void)dup3(capture->opened, pcap_fileno(capture->pcap), O_CLOEXEC);
-        pcap_close(capture->pcap);
-    }
+    struct aside closing = aside_start(close_ring, recording_release(capture->sink->recording));
+    if (capture->pcap)
+        (void)close_ring(capture->pcap);
+    aside_join(closing);
     fd_drop(&capture->opened);
     free(capture);
 }

@@ -100,7 +100,6 @@ int net_start(struct net *net, struct event_base *loop, struct error *err)
     int result = resolver_start(&net->sink, net->topology.ipv6, &net->resolver, err);
     if (result < 0)
         return result;
-    recording_start(net->sink.recording);
     return capture_start(&net->sink, &net->topology, net->resolver, &net->capture, err);
 }
 

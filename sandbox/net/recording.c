@@ -22,6 +22,7 @@ struct recording {
     pcap_t *format, *live;
     pcap_dumper_t *dumper; /* writes to `packets` */
     struct event *readable;
+    char problem[PCAP_ERRBUF_SIZE]; /* why there is no `live` */
 };
 
 static ssize_t append(void *buf, const char *bytes, size_t len)
@@ -85,22 +86,33 @@ static void on_readable(int fd __attribute__((unused)), short what __attribute__
     recording_drain(recording);
 }
 
-void recording_start(struct recording *recording)
+void recording_open(struct recording *recording)
 {
-    char problem[PCAP_ERRBUF_SIZE] = "";
-
     if (!recording)
         return;
-    pcap_t *live = recording->live = pcap_create(SINK_LINK, problem);
-    if (!live || pcap_set_snaplen(live, SNAP_BYTES) < 0 || pcap_set_immediate_mode(live, 1) < 0 ||
-        pcap_set_buffer_size(live, (int)RING_BYTES) < 0 || pcap_activate(live) < 0 ||
-        pcap_setnonblock(live, 1, problem) < 0) {
+    char *problem = recording->problem;
+    pcap_t *live = pcap_create(SINK_LINK, problem);
+    if (live && (pcap_set_snaplen(live, SNAP_BYTES) < 0 || pcap_set_immediate_mode(live, 1) < 0 ||
+                 pcap_set_buffer_size(live, (int)RING_BYTES) < 0 || pcap_activate(live) < 0 ||
+                 pcap_setnonblock(live, 1, problem) < 0)) {
+        if (!*problem)
+            (void)snprintf(problem, sizeof recording->problem, "%s", pcap_geterr(live));
+        pcap_close(ptr_move(live));
+    }
+    recording->live = live;
+}
+
+void recording_start(struct recording *recording)
+{
+    if (!recording)
+        return;
+    if (!recording->live) {
         evidence_skipped(recording->sink->log, SUBJECT, "it is empty, as it could not start: %s",
-                         *problem || !live ? problem : pcap_geterr(live));
+                         recording->problem);
         return;
     }
-    recording->readable =
-        sink_event(recording->sink, pcap_get_selectable_fd(live), EV_READ, on_readable, recording);
+    recording->readable = sink_event(recording->sink, pcap_get_selectable_fd(recording->live),
+                                     EV_READ, on_readable, recording);
 }
 
 void recording_add_secret(struct recording *recording, const char *key_log_line)
@@ -145,14 +157,19 @@ void recording_take(struct recording *recording, struct buf *ret_pcap, struct bu
     hand_over(&recording->secrets, ret_keys);
 }
 
+struct pcap *recording_release(struct recording *recording)
+{
+    if (!recording)
+        return NULL;
+    if (recording->readable)
+        event_free(ptr_move(recording->readable));
+    return ptr_move(recording->live);
+}
+
 void recording_free(struct recording *recording)
 {
     if (!recording)
         return;
-    if (recording->readable)
-        event_free(recording->readable);
-    if (recording->live)
-        pcap_close(recording->live);
     pcap_dump_close(recording->dumper);
     pcap_close(recording->format);
     buf_free(&recording->packets);

@@ -8,7 +8,13 @@
 struct recording *recording_create(struct sink *sink, size_t limit);
 
 /* The rest take NULL, and do nothing then. Whatever goes wrong is a `skipped` note. */
+
+/* The capture opens it on its own thread, starts it once that is joined, and closes the ring that
+ * it releases. */
+void recording_open(struct recording *recording);
 void recording_start(struct recording *recording);
+struct pcap *recording_release(struct recording *recording);
+
 void recording_drain(struct recording *recording);
 void recording_add_secret(struct recording *recording, const char *key_log_line);
 void recording_finish(struct recording *recording);
