@@ -22,8 +22,9 @@ static const struct patience after_exit = { 2000, 1000, false, false };
 
 #define LEAST_BOUND_MS 20
 #define MOST_HALVINGS 6
-#define SHORTEST_PAUSE_US 100
-#define LONGEST_PAUSE_US 10000
+#define LONGEST_PAUSE_MS 10
+#define NAP_US 50
+#define NAPPING_US 1000
 
 int sandbox_root(const struct sandbox *sandbox)
 {
@@ -58,7 +59,7 @@ bool sandbox_running(const struct sandbox *sandbox)
 int sandbox_wait(struct sandbox *sandbox, int64_t deadline)
 {
     while (sandbox->runner.running && clock_ms() < deadline)
-        runner_pump(&sandbox->runner, (deadline - clock_ms()) * 1000);
+        runner_pump(&sandbox->runner, deadline - clock_ms());
     return sandbox->runner.running || sandbox->runner.broken ? -1 : sandbox->runner.status;
 }
 
@@ -84,11 +85,11 @@ static bool looks_quiet(struct sandbox *sandbox, const struct patience *patience
 }
 
 /* Serves the job for this long, without looking at its threads after every trapped call. */
-static void pause_for(struct sandbox *sandbox, int64_t pause_us)
+static void pause_for(struct sandbox *sandbox, int64_t pause_ms)
 {
     bool was_running = sandbox->runner.running;
-    for (int64_t end = clock_us() + pause_us; sandbox->runner.running == was_running;) {
-        int64_t left = end - clock_us();
+    for (int64_t end = clock_ms() + pause_ms; sandbox->runner.running == was_running;) {
+        int64_t left = end - clock_ms();
         if (left <= 0)
             break;
         runner_pump(&sandbox->runner, left);
@@ -111,8 +112,12 @@ static bool await_quiet(struct sandbox *sandbox, const struct patience *patience
         if (looks_quiet(sandbox, patience, 0) &&
             looks_quiet(sandbox, patience, patience->horizon_ms))
             return true;
-        int64_t pause_us = SHORTEST_PAUSE_US + waited / 8;
-        pause_for(sandbox, pause_us < LONGEST_PAUSE_US ? pause_us : LONGEST_PAUSE_US);
+        /* Most servers are quiet just after they answer, and the loop's least wait is 1 ms. */
+        int64_t pause_ms = waited / 8000 + 1;
+        if (waited < NAPPING_US)
+            (void)usleep(NAP_US);
+        else
+            pause_for(sandbox, pause_ms < LONGEST_PAUSE_MS ? pause_ms : LONGEST_PAUSE_MS);
     }
     return false;
 }

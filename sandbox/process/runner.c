@@ -121,12 +121,12 @@ static void on_wake(evutil_socket_t fd, short what, void *context)
     (void)context;
 }
 
-void runner_pump(struct runner *runner, int64_t wait_us)
+void runner_pump(struct runner *runner, int64_t wait_ms)
 {
-    struct timeval wait = { wait_us / 1000000, wait_us % 1000000 };
-    if (wait_us > 0)
+    struct timeval wait = { wait_ms / 1000, wait_ms % 1000 * 1000 };
+    if (wait_ms > 0)
         (void)event_add(runner->wake, &wait);
-    (void)event_base_loop(runner->loop, wait_us > 0 ? EVLOOP_ONCE : EVLOOP_ONCE | EVLOOP_NONBLOCK);
+    (void)event_base_loop(runner->loop, wait_ms > 0 ? EVLOOP_ONCE : EVLOOP_ONCE | EVLOOP_NONBLOCK);
     (void)event_del(runner->wake);
 }
 
@@ -135,7 +135,7 @@ static int await_answer(struct runner *runner, struct error *err)
     int64_t deadline = clock_ms() + ANSWER_MS;
 
     while (!runner->answered && clock_ms() < deadline)
-        runner_pump(runner, (deadline - clock_ms()) * 1000);
+        runner_pump(runner, deadline - clock_ms());
     if (!runner->answered)
         give_up(runner, "the job's init stopped answering");
     *err = runner->failure;

@@ -47,7 +47,7 @@ int runner_launch(struct runner *runner, const struct launch *launch,
                   struct launch_pipes *ret_pipes, int *ret_listener, struct error *err);
 
 /* One iteration of the loop, waiting at most this long for something to happen. */
-void runner_pump(struct runner *runner, int64_t wait_us);
+void runner_pump(struct runner *runner, int64_t wait_ms);
 
 void runner_terminate(struct runner *runner);
 
