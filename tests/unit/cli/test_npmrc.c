@@ -68,6 +68,13 @@ TEST(lists_and_variables_override_earlier_sources)
     npmrc_free(&npmrc);
 }
 
+/* The sanitizer build is unoptimised too. */
+#ifdef __SANITIZE_ADDRESS__
+#define MOST_SECONDS 30
+#else
+#define MOST_SECONDS 3
+#endif
+
 static void expect_prompt_reading(const char *start, const char *repeated)
 {
     scoped_buf struct buf text = { 0 };
@@ -84,7 +91,7 @@ static void expect_prompt_reading(const char *start, const char *repeated)
     assert_int_equal(npmrc_add_file(&npmrc, buf_slice(&text), &err), 0);
     npmrc_registries(&npmrc, &job.upstream);
     assert_string_equal(job.upstream.registries->authorization, "Bearer t");
-    assert_in_range(clock() - began, 0, 3 * CLOCKS_PER_SEC);
+    assert_in_range(clock() - began, 0, MOST_SECONDS * CLOCKS_PER_SEC);
     job_free(&job);
     npmrc_free(&npmrc);
 }
