@@ -1,4 +1,5 @@
 """Waiting on, and finding, the processes that a test started."""
+import glob
 import pathlib
 import time
 
@@ -30,8 +31,9 @@ def read_proc(path):
 
 
 def descendants(pid):
-    children = [int(child) for path in pathlib.Path(f"/proc/{pid}/task").glob("*/children")
-                for child in read_proc(path).split()]
+    # Unlike pathlib's, this glob allows for a process that ends meanwhile.
+    children = [int(child) for path in glob.glob(f"/proc/{pid}/task/*/children")
+                for child in read_proc(pathlib.Path(path)).split()]
     return children + [lower for child in children for lower in descendants(child)]
 
 
