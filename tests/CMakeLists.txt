@@ -45,3 +45,7 @@ add_executable(wording_signals EXCLUDE_FROM_ALL wording/signals.c)
 target_include_directories(wording_signals PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(wording_signals PRIVATE policy)
 add_dependencies(tests wording_signals)
+
+# The benchmark compiles these itself. They are listed here for clang-tidy.
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)
+add_library(bench_fixtures OBJECT EXCLUDE_FROM_ALL ${bench_sources})
