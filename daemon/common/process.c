@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -11,6 +12,7 @@
 
 #include "proto/base/alloc.h"
 #include "proto/base/clock.h"
+#include "proto/base/path.h"
 #include "proto/base/utf8.h"
 
 void process_init(void)
@@ -98,6 +100,23 @@ int process_spawn(char *const *argv, char *const *env, int fd, int fd_as, bool w
     (void)posix_spawn_file_actions_destroy(&actions);
     (void)posix_spawnattr_destroy(&attributes);
     return code ? failure(err, code, "cannot start %s: %s", argv[0], strerror(code)) : 0;
+}
+
+int process_find_sibling(const char *name, char **ret, struct error *err)
+{
+    /* Only the folder counts, so this also works once an upgrade has replaced the program. */
+    char self[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
+        return failure(err, errno, "cannot find %s: /proc/self/exe: %m", name);
+    scoped_free char *folder = path_parent(self);
+    *ret = path_resolve(folder, name);
+    return 0;
+}
+
+size_t process_count_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
 }
 
 char *process_describe_end(int wait_status)

@@ -28,6 +28,12 @@ void process_complain(const char *fmt, ...) __attribute__((format(printf, 1, 2))
 int process_spawn(char *const *argv, char *const *env, int fd, int fd_as, bool with_stderr,
                   pid_t *ret, struct error *err);
 
+/* The path of one of our programs, which lie in one folder. */
+int process_find_sibling(const char *name, char **ret, struct error *err);
+
+/* The cores that this process may use. */
+size_t process_count_cores(void);
+
 /* "exited with status 1", "was killed by SIGKILL". */
 char *process_describe_end(int wait_status);
 

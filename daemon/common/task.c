@@ -7,7 +7,6 @@
 #include "daemon/common/stand_in.h"
 #include "proto/base/clock.h"
 #include "proto/base/fd.h"
-#include "proto/base/path.h"
 
 #define WORKER_NAME "mcpassay-worker"
 #define CLEANUP_MS 15000
@@ -70,18 +69,16 @@ static void worker_environment(struct strlist *env)
 
 static int spawn_worker(struct task *task, struct error *err)
 {
-    /* Only the folder counts, so this also works once an upgrade has replaced the program. */
-    char self[4096] = "";
+    scoped_free char *program = NULL;
     int ends[2];
-    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
-        return failure(err, errno, "cannot find " WORKER_NAME ": /proc/self/exe: %m");
+    if (process_find_sibling(WORKER_NAME, &program, err) < 0)
+        return pass_on(err);
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return failure(err, errno, "cannot make the worker's socket: %m");
     task->socket = ends[0];
     scoped_fd int theirs = ends[1];
     (void)fd_set_nonblocking(task->socket);
 
-    scoped_free char *program = path_resolve(self, "../" WORKER_NAME);
     scoped_strlist struct strlist env = { 0 };
     worker_environment(&env);
     return process_spawn((char *[]){ program, NULL }, env.items ? env.items : (char *[]){ NULL },

@@ -7,6 +7,7 @@
 
 #include "proto/base/alloc.h"
 #include "proto/base/fd.h"
+#include "sandbox/fs/inroot.h"
 
 #define STACK_BYTES (256 * KIB)
 
@@ -39,8 +40,7 @@ int disposal_tame(int fd)
 {
     if ((fcntl(fd, F_GETFL) & O_PATH) || fcntl(fd, F_GET_SEALS) >= 0)
         return fd;
-    scoped_free char *link = xformat("/proc/self/fd/%d", fd);
-    int handle = open(link, O_PATH | O_CLOEXEC);
+    int handle = open(fd_path(fd).text, O_PATH | O_CLOEXEC);
     close_aside(fd);
     return handle;
 }

@@ -1,7 +1,6 @@
 /* mcpassayd: queues audits from a Unix socket, and runs each in a worker process. It stays in the
  * foreground, and reads nothing that an audited server wrote. */
 #include <getopt.h>
-#include <sched.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
@@ -58,12 +57,6 @@ static int parse(int argc, char **argv, struct settings *ret, struct error *err)
     return optind < argc ? failure(err, EINVAL, "unexpected argument '%s'", argv[optind]) : 0;
 }
 
-static size_t count_cores(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-}
-
 static size_t claim_descriptors(void)
 {
     struct rlimit limit = { 1024, 1024 };
@@ -111,7 +104,7 @@ static int run(const struct settings *settings, struct error *err)
                              (access(SYSTEM_CONFIG, F_OK) == 0 || errno != ENOENT);
     server.config_path = settings->config ?: has_system_config ? SYSTEM_CONFIG : NULL;
     server.workers_given = settings->workers > 0;
-    server.workers = server.workers_given ? (size_t)settings->workers : count_cores();
+    server.workers = server.workers_given ? (size_t)settings->workers : process_count_cores();
     server.descriptors = claim_descriptors();
     TAILQ_INIT(&server.tenants);
     TAILQ_INIT(&server.active);

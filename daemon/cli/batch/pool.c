@@ -1,7 +1,6 @@
 #include "daemon/cli/batch/pool.h"
 
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -30,12 +29,6 @@ struct pool {
     size_t *audit_of, slots;
     int stops;
 };
-
-static size_t core_count(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-}
 
 static void choose_servers(struct pool *pool, const struct roster *roster, const cJSON *record)
 {
@@ -126,7 +119,7 @@ int pool_run(struct options *options, struct display *display, const struct rost
              const cJSON *baseline, cJSON *record, struct error *err)
 {
     struct pool pool = { options, baseline, .repeat = (size_t)options->batch.repeat ?: 1,
-                         .slots = (size_t)options->batch.jobs ?: core_count() };
+                         .slots = (size_t)options->batch.jobs ?: process_count_cores() };
     scoped_fd int signals = -1;
 
     if (process_watch_signals(&signals, err) < 0)

@@ -1,21 +1,18 @@
 #include "daemon/cli/dashboard/dashboard.h"
 
-#include <limits.h>
 #include <unistd.h>
 
-#include "proto/base/path.h"
+#include "daemon/common/process.h"
 
 int dashboard_run(struct options *options, struct display *display)
 {
-    char self[PATH_MAX] = "";
+    char *program = NULL;
     scoped_strlist struct strlist argv = { 0 };
     struct error err;
 
-    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0) {
-        error_format(&err, "cannot find mcpassay-dashboard: /proc/self/exe: %m");
+    if (process_find_sibling("mcpassay-dashboard", &program, &err) < 0)
         return display_failure(display, err.text);
-    }
-    strlist_add_owned(&argv, path_resolve(self, "../mcpassay-dashboard"));
+    strlist_add_owned(&argv, program);
     strlist_add_owned(&argv, xformat("--port=%d", (int)options->dashboard.port));
     if (options->socket)
         strlist_add_owned(&argv, xformat("--socket=%s", options->socket));
