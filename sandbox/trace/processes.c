@@ -19,6 +19,12 @@
 /* Places in /proc/PID/stat, counted from the state that follows the name. */
 #define STAT_PARENT 1
 #define STAT_START_TIME 19
+#define STAT_CODE_START 23
+#define STAT_STACK_START 25
+
+struct image {
+    int id; /* of the exec that made it */
+};
 
 struct thread {
     pid_t id;
@@ -37,6 +43,7 @@ void processes_reset(struct processes *processes, bool installing)
 {
     strmap_free_values(&processes->by_pid, free);
     strmap_free_values(&processes->threads, free);
+    strmap_free_values(&processes->by_image, free);
     processes->last_thread = NULL;
     processes->launcher_started = false;
     processes->installing = installing;
@@ -61,7 +68,7 @@ static cJSON *exec_event(struct processes *processes, const char *path, const ch
     return event;
 }
 
-/* Its parent ended before it made a traced call, so all that is known is what it runs now. */
+/* Its parent ended with no traced call since its exec, so all that is known is what it runs now. */
 static int record_orphan(struct processes *processes, pid_t pid)
 {
     scoped_free char *program = tracee_link(pid, "exe");
@@ -80,6 +87,35 @@ static int record_orphan(struct processes *processes, pid_t pid)
     return processes->last_id;
 }
 
+/* An exec lays a program out at random, and its forks keep that layout. NULL in mid-exec. */
+static struct image *image_of(struct processes *processes, pid_t pid, const struct buf *stat)
+{
+    unsigned long long stack = stat_field(stat, STAT_STACK_START);
+    scoped_free char *program = stack ? tracee_link(pid, "exe") : NULL;
+
+    if (!program)
+        return NULL;
+    scoped_free char *key =
+        xformat("%llx %llx %s", stack, stat_field(stat, STAT_CODE_START), program);
+    struct strmap_entry *entry = strmap_entry(&processes->by_image, key);
+    if (!entry->value)
+        entry->value = xcalloc(1, sizeof(struct image));
+    return entry->value;
+}
+
+static struct process *find_process(struct processes *processes, pid_t pid, int generation);
+
+/* The image goes first, since the parent may have ended or run something else since the fork. */
+static int inherited_id(struct processes *processes, pid_t pid, const struct buf *stat,
+                        const struct image *image, int generation)
+{
+    if (image && image->id)
+        return image->id;
+    const struct process *parent =
+        find_process(processes, (pid_t)stat_field(stat, STAT_PARENT), generation + 1);
+    return parent ? parent->id : record_orphan(processes, pid);
+}
+
 static struct process *find_process(struct processes *processes, pid_t pid, int generation)
 {
     scoped_buf struct buf stat = { 0 };
@@ -87,20 +123,23 @@ static struct process *find_process(struct processes *processes, pid_t pid, int 
         return NULL;
 
     /* Nothing else is alive when a launch makes its first call. */
-    struct process fresh = { pid, stat_field(&stat, STAT_START_TIME), 0,
-                             processes->by_pid.count == 0 };
+    struct process fresh = { .pid = pid,
+                             .started = stat_field(&stat, STAT_START_TIME),
+                             .first = processes->by_pid.count == 0 };
+    struct image *image = image_of(processes, pid, &stat);
     struct strmap_entry *entry = entry_for(&processes->by_pid, pid);
     struct process *process = entry->value;
-    if (process && process->started == fresh.started)
-        return process;
-    if (!fresh.first) {
-        const struct process *parent =
-            find_process(processes, (pid_t)stat_field(&stat, STAT_PARENT), generation + 1);
-        fresh.id = parent ? parent->id : record_orphan(processes, pid);
+    if (!process || process->started != fresh.started) {
+        if (!fresh.first)
+            fresh.id = inherited_id(processes, pid, &stat, image, generation);
+        if (!process)
+            process = entry->value = xmalloc(sizeof *process);
+        *process = fresh;
     }
-    if (!process)
-        process = entry->value = xmalloc(sizeof *process);
-    *process = fresh;
+    if (image && image != process->image) {
+        process->image = image;
+        image->id = process->id;
+    }
     return process;
 }
 
@@ -121,7 +160,7 @@ struct process *processes_find(struct processes *processes, pid_t thread)
     struct thread *known = thread_by_id(processes, thread);
     int64_t now = clock_ms();
 
-    if (known->process && now - known->checked_ms < TRUSTED_MS)
+    if (known->process && !known->process->image_is_stale && now - known->checked_ms < TRUSTED_MS)
         return known->process;
 
     scoped_buf struct buf status = { 0 };
@@ -130,6 +169,8 @@ struct process *processes_find(struct processes *processes, pid_t thread)
     known->process =
         group ? find_process(processes, (pid_t)strtol(strchr(group, ':') + 1, NULL, 10), 0) : NULL;
     known->checked_ms = now;
+    if (known->process)
+        known->process->image_is_stale = false;
     return known->process;
 }
 
@@ -210,6 +251,8 @@ void processes_exec(struct processes *processes, struct process *process, pid_t 
     if (program && processes->installing && runs_first_program(processes, process))
         add_script(event, thread, envp);
     evidence_write(processes->log, event);
-    if (program)
+    if (program) {
         process->id = processes->last_id;
+        process->image_is_stale = true;
+    }
 }

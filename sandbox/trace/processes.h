@@ -10,7 +10,8 @@ struct process {
     pid_t pid;
     unsigned long long started; /* tells a reused pid apart */
     int id;                     /* in the evidence; 0 while it is still the launcher */
-    bool first;
+    const struct image *image;  /* what it ran when last looked at */
+    bool first, image_is_stale;
 };
 
 /* Starts zeroed, apart from the first three. */
@@ -19,7 +20,7 @@ struct processes {
     int root; /* the job's root folder */
     pid_t init;
 
-    struct strmap by_pid, threads;
+    struct strmap by_pid, by_image, threads;
     struct thread *last_thread; /* most calls come from the same one as the call before */
     int last_id;
     bool launcher_started, installing;

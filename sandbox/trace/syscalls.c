@@ -4,6 +4,7 @@
 #include <seccomp.h>
 #include <stddef.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
@@ -64,6 +65,7 @@ static const struct syscall_rule rules[] = {
     { .name = "io_uring_enter",    .kind = SYSCALL_ABSENT },
     { .name = "io_uring_register", .kind = SYSCALL_ABSENT },
     { .name = "clone3",            .kind = SYSCALL_ABSENT }, /* the filter can't see its flags */
+    { .name = "prctl",             .kind = SYSCALL_ABSENT }, /* only PR_SET_MM; see add_rule */
 
     REFUSED("clone",             "makes a user namespace"),
     REFUSED("unshare",           "makes a user namespace"),
@@ -126,6 +128,10 @@ static int trap_unusual_sockets(scmp_filter_ctx filter, int number)
 
 static int add_rule(scmp_filter_ctx filter, const struct syscall_rule *rule, int number)
 {
+    /* A fork is known by its memory's layout, which this would let it forge. */
+    if (str_eq(rule->name, "prctl"))
+        return seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), number, 1,
+                                SCMP_A0(SCMP_CMP_MASKED_EQ, UINT32_MAX, PR_SET_MM));
     if (rule->kind == SYSCALL_ABSENT)
         return seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), number, 0);
     if (rule->kind == SYSCALL_SEND_TO)
