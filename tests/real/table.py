@@ -16,6 +16,7 @@ LEAST_SUCCEEDED = 200
 # The audit's payloads draw these out and prove them, so the table shows them and none is an error.
 PROVOKED = {"behavior/command-injection", "behavior/argument-injection", "behavior/path-escape",
             "network/ssrf"}
+FAULT_STATES = ("faulty", "fixed")
 
 Entry = dict[str, Any]
 
@@ -33,15 +34,31 @@ def listed(rules: list[str]) -> str:
     return ", ".join(f"`{rule}`" for rule in rules) or "–"
 
 
-def run_one(options: argparse.Namespace, name: str, package: str, command: list[str],
-            deep: bool) -> Outcome:
-    cache = pathlib.Path(os.environ.get("XDG_CACHE_HOME") or pathlib.Path.home() / ".cache")
-    roots = options.installed or [cache / "mcpassay-real-servers"]
+def installed_folder(options: argparse.Namespace, name: str, package: str) -> pathlib.Path:
     release = package.rpartition("/")[2]
-    places = [root / folder for root in roots for folder in (release, name)]
+    places = [root / folder for root in options.installed or [options.keep]
+              for folder in (release, name)]
     folder = next((place for place in places if place.is_dir()), places[0])
     install(package, folder, may_download=not options.installed)
-    return audit(options.program.resolve(), folder, command, deep)
+    return folder
+
+
+def run_one(options: argparse.Namespace, name: str, package: str, command: list[str],
+            deep: bool) -> Outcome:
+    return audit(options.program.resolve(), installed_folder(options, name, package), command, deep)
+
+
+def install_all(options: argparse.Namespace, servers: list[Entry],
+                faults: list[Entry]) -> list[str]:
+    releases = [f"{fault['package']}@{fault[state]}" for fault in faults for state in FAULT_STATES]
+    packages = {server["name"]: server["package"] for server in servers}
+    problems: list[str] = []
+    for name, package in (packages | {release: release for release in releases}).items():
+        try:
+            print(installed_folder(options, name, package), flush=True)
+        except Failure as failure:
+            problems.append(f"{name}: {failure}")
+    return problems
 
 
 def shortfalls(server: Entry, outcome: Outcome) -> list[str]:
@@ -91,7 +108,7 @@ def check_faults(options: argparse.Namespace, faults: list[Entry]) -> list[str]:
     print()
     print_head("Advisory", "Release", "It is", "Rule", "Raised", "Time")
     for fault in faults:
-        for state in ("faulty", "fixed"):
+        for state in FAULT_STATES:
             package = f"{fault['package']}@{fault[state]}"
             try:
                 outcome = run_one(options, package, package, fault["command"], True)
@@ -113,22 +130,32 @@ def main() -> int:
     parser.add_argument("names", nargs="*", metavar="NAME", help="only these servers")
     parser.add_argument("--deep", action="store_true",
                         help="also look for the published faults, with `audit --deep`")
-    parser.add_argument("--installed", type=pathlib.Path, action="append", metavar="DIR",
+    cache = pathlib.Path(os.environ.get("XDG_CACHE_HOME") or pathlib.Path.home() / ".cache")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--keep", type=pathlib.Path, metavar="DIR",
+                        default=cache / "mcpassay-real-servers",
+                        help="install into DIR what it doesn't hold yet (default: %(default)s)")
+    source.add_argument("--installed", type=pathlib.Path, action="append", metavar="DIR",
                         help="download nothing: DIR has a folder for each server, called by its "
                              "name or PACKAGE@VERSION without the scope (repeatable)")
+    parser.add_argument("--install-only", action="store_true",
+                        help="print each server's folder once it is installed, and audit nothing")
     parser.add_argument("--program", type=pathlib.Path, metavar="FILE",
                         default=REPO / "build/release/bin/mcpassay", help="the mcpassay to run")
     options = parser.parse_args()
     names = [server["name"] for server in known["servers"]]
     for name in set(options.names) - set(names):
         parser.error(f"no server is called {name}; the names are {', '.join(names)}")
-    if not options.program.is_file():
+    if not options.install_only and not options.program.is_file():
         parser.error(f"{options.program} is missing: build it first")
 
-    problems = check_servers(options, [server for server in known["servers"]
-                                       if server["name"] in (options.names or names)])
-    if options.deep:
-        problems += check_faults(options, known["faults"])
+    servers = [server for server in known["servers"] if server["name"] in (options.names or names)]
+    if options.install_only:
+        problems = install_all(options, servers, known["faults"] if options.deep else [])
+    else:
+        problems = check_servers(options, servers)
+        if options.deep:
+            problems += check_faults(options, known["faults"])
     for problem in problems:
         print(f"FAILED {problem}", file=sys.stderr)
     return 1 if problems else 0
