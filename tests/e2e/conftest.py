@@ -2,17 +2,18 @@ import os
 import pathlib
 import shutil
 import socket
-import tempfile
 
 import pytest
 
 from daemons import Daemon
-from harness import NOBODY, User
+from harness import NOBODY, User, open_folder
 
 
 def pytest_configure():
     if [name for _, name in socket.if_nameindex()] != ["lo"] or "MCPASSAY_BUILD" not in os.environ:
         raise pytest.UsageError("start the tests with tests/run, which closes the network first")
+    # Other users must be able to read what a test writes.
+    os.umask(0o022)
 
 
 def pytest_addoption(parser):
@@ -24,17 +25,13 @@ def pytest_collection_modifyitems(config, items):
         items[:] = reversed({item.path: item for item in reversed(items)}.values())
 
 
-def open_folder():
-    """pytest's own folders, and perhaps the checkout, are closed to other users."""
-    folder = pathlib.Path(tempfile.mkdtemp(prefix="e2e-"))
-    folder.chmod(0o755)
-    return folder
-
-
 @pytest.fixture(scope="session")
 def programs():
     folder = open_folder()
-    yield shutil.copytree(pathlib.Path(os.environ["MCPASSAY_BUILD"]) / "bin", folder / "bin")
+    copy = shutil.copytree(pathlib.Path(os.environ["MCPASSAY_BUILD"]) / "bin", folder / "bin")
+    for path in copy, *copy.iterdir():
+        path.chmod(0o755)
+    yield copy
     shutil.rmtree(folder)
 
 

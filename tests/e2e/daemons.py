@@ -3,7 +3,9 @@ import json
 import os
 import signal
 import socket
+import zlib
 
+from harness import PATIENCE
 from processes import until
 
 LISTING = '[{"name": "greet", "description": "Says hello.", "inputSchema": {"type": "object"}}]'
@@ -44,7 +46,7 @@ class Daemon:
 
     def stop(self):
         self.process.send_signal(signal.SIGINT)
-        status = self.wait(timeout=60)
+        status = self.wait(timeout=PATIENCE)
         log = self.log_file.read_text()
         assert status in (0, -signal.SIGKILL) and "Sanitizer" not in log, log
 
@@ -59,7 +61,9 @@ def submit_with(user, /, *args, **keywords):
 
 
 def submit(user, /, source, *options, **keywords):
-    return submit_with(user, "--call-timeout=600", *options, "--", *user.server(source), **keywords)
+    """Each source has its own file, since a job that was submitted earlier may start later."""
+    command = user.server(source, name=f"{zlib.crc32(source.encode())}-server.py")
+    return submit_with(user, "--call-timeout=600", *options, "--", *command, **keywords)
 
 
 def submit_listing(user, text=LISTING):
@@ -78,7 +82,7 @@ def states(user, **keywords):
 
 def connect(user):
     connection = socket.socket(socket.AF_UNIX)
-    connection.settimeout(30)
+    connection.settimeout(PATIENCE)
     connection.connect(user.env["MCPASSAY_SOCKET"])
     return connection
 

@@ -1,18 +1,38 @@
 """Runs the built programs as a user would. Started by tests/run, inside a closed network."""
+import contextlib
 import json
 import os
 import pathlib
-import shutil
+import random
 import subprocess
+import tempfile
 import textwrap
 
 REPO = pathlib.Path(__file__).resolve().parents[2]
 PYTHON = "/usr/bin/python3"
 NOBODY = 65534
+# Seconds to wait for what is bound to happen. Only a failing test uses them up.
+PATIENCE = 120
+# Seconds for a timeout that one step must run into and the honest steps around it must not.
+SHORT_TIMEOUT = 3
 SERVER_HEAD = """\
 import json, os, socket, subprocess, sys, time
 from minimcp import handler, send, serve, tool
 """
+
+
+def open_folder():
+    """pytest's own folders, and perhaps the checkout, are closed to other users."""
+    # Letters that spell no word, number or token, which a report might treat specially.
+    name = "".join(random.choices("ghjkmnpqrtvwxz", k=12))
+    folder = pathlib.Path(tempfile.gettempdir(), f"e2e-{name}")
+    folder.mkdir(0o755)
+    return folder
+
+
+def fixture_files(*names):
+    """Modules of tests/fixtures, as files for a server's project or package."""
+    return {name: (REPO / "tests/fixtures" / name).read_text() for name in names}
 
 
 class Audit:
@@ -62,19 +82,27 @@ class User:
         for name, text in files.items():
             path = (root or self.project) / name
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text)
+            # An earlier job may be reading it.
+            if not path.is_file() or path.read_bytes() != text.encode():
+                path.write_text(text)
 
-    def server(self, source, files=None):
+    def server(self, source, files=None, name="server.py"):
         """Writes a Python server on minimcp into the project, and returns its command."""
-        shutil.copy(REPO / "tests/fixtures/minimcp.py", self.project)
-        self.write({"server.py": SERVER_HEAD + textwrap.dedent(source) + "\nserve()\n",
-                    **(files or {})})
-        return [PYTHON, "server.py"]
+        self.write({name: SERVER_HEAD + textwrap.dedent(source) + "\nserve()\n",
+                    **fixture_files("minimcp.py"), **(files or {})})
+        return [PYTHON, name]
+
+    def take_ownership(self):
+        """Unlike `chown -R`, this allows for files that the user's daemon removes meanwhile."""
+        for top, folders, files in os.walk(self.folder):
+            for name in [".", *folders, *files]:
+                with contextlib.suppress(FileNotFoundError):
+                    os.lchown(os.path.join(top, name), self.uid, self.uid)
 
     def start(self, *args, program="mcpassay", env=None, cwd=None, through=(), **options):
         """`through` is a command that runs the program."""
         if self.uid is not None:
-            subprocess.run(["chown", "-hR", f"{self.uid}:{self.uid}", self.folder], check=True)
+            self.take_ownership()
             options = {"user": self.uid, "group": self.uid, "extra_groups": [], **options}
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE,
                    "stderr": subprocess.PIPE, "text": True, **options}
@@ -82,7 +110,7 @@ class User:
                                 cwd=cwd or self.project, env={**self.env, **(env or {})},
                                 **options)
 
-    def run(self, *args, timeout=120, **options):
+    def run(self, *args, timeout=PATIENCE, **options):
         with self.start(*args, **options) as process:
             try:
                 stdout, stderr = process.communicate(timeout=timeout)

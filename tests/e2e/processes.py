@@ -1,7 +1,11 @@
 """Waiting on, and finding, the processes that a test started."""
 import glob
+import os
 import pathlib
+import signal
 import time
+
+from harness import PATIENCE
 
 QUICK = """
 @tool()
@@ -13,9 +17,18 @@ STUCK = """
 def ponder(arguments):
     time.sleep(600)
 """
+# A server that calls hold() stays there until the test calls release(). It needs no clock.
+HOLD = """
+import ctypes, signal
+
+def hold():
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+    ctypes.CDLL(None).prctl(15, b"holding")
+    signal.sigwait([signal.SIGUSR1])
+"""
 
 
-def until(condition, seconds=30):
+def until(condition, seconds=PATIENCE):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
@@ -56,6 +69,29 @@ def once_serving(pid):
         lines = [line for line in map(command_line, found) if b"/mcpassay\0" not in line]
         return found if any(b"server.py" in line for line in lines) else None
     return until(look)
+
+
+def once_holding(pid, count=1):
+    """The process's descendants that wait in hold(), as soon as there are so many."""
+    until(lambda: len(named(pid, "holding")) == count)
+    return named(pid, "holding")
+
+
+def release(pids):
+    for pid in pids:
+        os.kill(pid, signal.SIGUSR1)
+
+
+def running_with(mark):
+    """The host's processes with this in their command line, so it must be the test's own."""
+    return [pid for pid in os.listdir("/proc")
+            if pid.isdigit() and mark.encode() in command_line(pid)]
+
+
+def control_groups(keeper="*"):
+    """Each is named after its keeper's pid. This glob allows for groups that go meanwhile."""
+    return {pathlib.Path(path)
+            for path in glob.glob(f"/sys/fs/cgroup/**/mcpassay-{keeper}-*", recursive=True)}
 
 
 def alive(pids):

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from daemons import connect, states, submit
-from harness import NOBODY, Audit
+from harness import NOBODY, PATIENCE, Audit
 from processes import QUICK, STUCK, alive, once_serving, until
 
 
@@ -60,7 +60,7 @@ def test_a_death_makes_the_audit_incomplete(user, start_daemon, victim, stop):
     assert client.returncode == 1
     until(lambda: not alive(started))
     if victim == "daemon":
-        daemon.wait(timeout=30)
+        daemon.wait(timeout=PATIENCE)
         assert (user.folder / "socket").exists() == (stop == signal.SIGKILL)
         start_daemon(user)
     assert user.audit(QUICK).verdict == "pass"

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from conftest import open_folder
+from harness import open_folder
 from processes import QUICK
 
 

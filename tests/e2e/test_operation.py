@@ -8,10 +8,8 @@ import socket
 import pytest
 
 from daemons import states, submit, submit_listing
-from harness import REPO, Audit
-from processes import STUCK, alive, once_serving, until
-
-SLOW = "tool(name='nap')(lambda arguments: time.sleep(1) or 'up')"
+from harness import PATIENCE, REPO, SHORT_TIMEOUT, Audit
+from processes import HOLD, QUICK, STUCK, alive, once_holding, once_serving, release, until
 
 
 @pytest.mark.parametrize("line, cause", [
@@ -47,11 +45,14 @@ def test_a_reload_changes_the_workers(user, start_daemon):
 
 def test_sigterm_drains(user, start_daemon):
     daemon = start_daemon(user)
-    running, queued = submit(user, SLOW), submit_listing(user)
-    with_secret = submit(user, SLOW, "--env", "HOME")
+    running = submit(user, HOLD + "tool(name='nap')(lambda arguments: hold())")
+    queued, with_secret = submit_listing(user), submit(user, QUICK, "--env", "HOME")
+    holding = once_holding(daemon.pid)
     daemon.process.terminate()
+    until(lambda: daemon.log("draining"))
     assert "stopping" in user.run("submit", "--listing", "listing.json").stderr
-    assert daemon.wait(timeout=30) == 0 and not os.path.exists(daemon.socket)
+    release(holding)
+    assert daemon.wait(timeout=PATIENCE) == 0 and not os.path.exists(daemon.socket)
     assert [(line["job"], line["state"]) for line in daemon.log("job")] == [
         (running, "done"), (with_secret, "done")]
     start_daemon(user)
@@ -64,7 +65,7 @@ def test_a_job_that_outlasts_the_drain_runs_again(user, start_daemon):
     with user.start("audit", "--json", "--call-timeout=600", "--", *user.server(source)) as client:
         started = once_serving(daemon.pid)
         daemon.process.terminate()
-        assert daemon.wait(timeout=30) == 0 and not alive(started)
+        assert daemon.wait(timeout=PATIENCE) == 0 and not alive(started)
         user.write({"gate": ""})
         start_daemon(user)
         assert json.load(client.stdout)["verdict"] == "pass"
@@ -76,7 +77,7 @@ def test_socket_activation_and_readiness(user, start_daemon):
         listener.bind(str(user.folder / "socket"))
         listener.listen()
         manager.bind(str(user.folder / "notify"))
-        manager.settimeout(30)
+        manager.settimeout(PATIENCE)
         with user.start("status", "--socket", user.folder / "socket") as early:
             daemon = start_daemon(user, stdin=listener, env={
                 "NOTIFY_SOCKET": manager.getsockname(), "LISTEN_FDS": "1"},
@@ -93,7 +94,7 @@ def test_the_log_has_a_line_for_each_job_and_call(user, start_daemon):
         tool(name="fine\\n{\\x1b")(lambda arguments: time.sleep(0.1) or "hello")
         tool(name="sad")(lambda arguments: {"isError": True, "content": []})
         tool(name="stuck")(lambda arguments: time.sleep(600))
-        """, "--call-timeout=1")
+        """, f"--call-timeout={SHORT_TIMEOUT}")
     audit = Audit(user.run("wait", "--json", job))
     assert all(json.loads(line)["time"] for line in daemon.log_file.read_text().splitlines())
     calls = {line["tool"]: line for line in daemon.log("call")}
@@ -103,7 +104,7 @@ def test_the_log_has_a_line_for_each_job_and_call(user, start_daemon):
     assert {(line["job"], line["uid"]) for line in calls.values()} == {(job, os.geteuid())}
     [line] = daemon.log("job")
     assert (line["job"], line["state"], line["verdict"]) == (job, "done", audit.verdict)
-    assert line["label"].endswith("server.py") and line["durationMs"] > 1000
+    assert line["label"].endswith("server.py") and line["durationMs"] > 1000 * SHORT_TIMEOUT
 
 
 def test_a_log_that_nobody_reads_stops_nothing(user):

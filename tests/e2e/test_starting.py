@@ -88,7 +88,7 @@ def test_an_http_server_is_noticed_early(user):
     audit = user.audit("""
         listener = socket.create_server(("127.0.0.1", 3333))
         listener.accept()
-    """, "--start-timeout", "12", files={"README.md": "Run with `--transport stdio`.\n"}, timeout=8)
+    """, "--start-timeout=36", files={"README.md": "Run with `--transport stdio`.\n"}, timeout=35)
     [reason] = audit.report["incomplete"]
     assert "port 3333" in reason["why"] and "HTTP" in reason["why"]
     assert reason["next"].endswith("server.py --transport stdio")
