@@ -1,4 +1,4 @@
-/* A baseline file, as docs/baselines.md defines it. */
+/* A baseline file, as docs/reference/baselines.md defines it. */
 #pragma once
 
 #include "proto/json.h"

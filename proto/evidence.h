@@ -1,5 +1,5 @@
-/* The evidence log: the one seam between what observes and what judges. docs/evidence.md defines
- * every event. */
+/* The evidence log: the one seam between what observes and what judges. docs/reference/evidence.md
+ * defines every event. */
 #pragma once
 
 #include "proto/json.h"

@@ -1,5 +1,6 @@
 /* Frames on a Unix stream socket: one JSON object a line, with descriptors attached to its first
- * byte. Client, daemon and worker all speak this; docs/protocol.md defines the messages. */
+ * byte. Client, daemon and worker all speak this; docs/reference/protocol.md defines the messages.
+ */
 #pragma once
 
 #include "proto/base/alloc.h"

@@ -1,5 +1,5 @@
 /* A job: all that a worker needs for one audit. The client works it out with its own privilege and
- * hands folders over as descriptors. docs/protocol.md defines its JSON form. */
+ * hands folders over as descriptors. docs/reference/protocol.md defines its JSON form. */
 #pragma once
 
 #include "proto/json.h"

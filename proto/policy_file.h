@@ -1,4 +1,4 @@
-/* The user's policy file, which docs/policy.md defines. */
+/* The user's policy file, which docs/reference/policy.md defines. */
 #pragma once
 
 #include <time.h>

@@ -1,4 +1,4 @@
-/* The file of --sandbox-session and --sandbox-replay. docs/live.md defines it. */
+/* The file of --sandbox-session and --sandbox-replay. docs/reference/live.md defines it. */
 #pragma once
 
 #include "proto/base/alloc.h"

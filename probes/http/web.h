@@ -1,5 +1,5 @@
 /* HTTP requests to one audit's target and to the URLs that it names. The restraint of
- * docs/remote.md is enforced here, so no caller can forget it. */
+ * docs/reference/remote.md is enforced here, so no caller can forget it. */
 #pragma once
 
 #include <event2/event.h>

@@ -1,4 +1,4 @@
-/* The fixed payloads of docs/payloads.md: which tools get them, and in how many calls. */
+/* The fixed payloads of docs/internals/payloads.md: which tools get them, and in how many calls. */
 #pragma once
 
 #include "probes/tour.h"

@@ -1,5 +1,5 @@
 /* The access checks: whom else an HTTP server would serve. They never go past a tool list.
- * docs/authentication.md has the requests and their events. */
+ * docs/reference/remote.md has the requests. */
 #pragma once
 
 #include "probes/http/contact.h"
