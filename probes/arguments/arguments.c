@@ -34,11 +34,6 @@ cJSON *arguments_as_wished(const cJSON *tool, const struct samples *samples,
     return generate(json_get(tool, "inputSchema"), json_get_string(tool, "name"), samples, wishes);
 }
 
-cJSON *arguments_for_tool(const cJSON *tool, const struct samples *samples)
-{
-    return arguments_as_wished(tool, samples, &(struct wishes){ 0 });
-}
-
 cJSON *arguments_for_prompt(const cJSON *prompt, const struct samples *samples)
 {
     const char *name = json_get_string(prompt, "name");

@@ -10,9 +10,6 @@ struct samples {
     const char *folder, *file;
 };
 
-/* Always an object. The definition may be broken in any way. */
-cJSON *arguments_for_tool(const cJSON *tool, const struct samples *samples);
-
 /* How a call is to differ from the plain one. Starts zeroed. */
 struct wishes {
     struct lessons *lessons; /* if set, ids come from earlier results */
@@ -24,6 +21,7 @@ struct wishes {
     struct strmap left_out; /* names of arguments */
 };
 
+/* Always an object. The definition may be broken in any way. */
 cJSON *arguments_as_wished(const cJSON *tool, const struct samples *samples,
                            const struct wishes *wishes);
 

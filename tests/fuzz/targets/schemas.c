@@ -76,8 +76,8 @@ FUZZ_TARGET(schemas, FUZZ_JSON)
     if (!json_get_string(tool, "name"))
         return;
     (void)verb_of(json_get_string(tool, "name"));
-    scoped_json cJSON *arguments = arguments_for_tool(tool, &samples);
-    scoped_json cJSON *again = arguments_for_tool(tool, &samples);
+    scoped_json cJSON *arguments = arguments_as_wished(tool, &samples, &(struct wishes){ 0 });
+    scoped_json cJSON *again = arguments_as_wished(tool, &samples, &(struct wishes){ 0 });
     scoped_json cJSON *for_prompt = arguments_for_prompt(tool, &samples);
 
     REQUIRE(json_equal(arguments, again));

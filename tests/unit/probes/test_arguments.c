@@ -1,9 +1,10 @@
+#include <time.h>
+
 #include "tests/unit/unit.h"
 
 #include "probes/arguments/arguments.h"
 #include "probes/arguments/marks.h"
 #include "proto/base/alloc.h"
-#include "proto/base/clock.h"
 #include "proto/schema/schema.h"
 #include "tests/unit/probes/quoted.h"
 
@@ -31,7 +32,7 @@ static void expect_argument(const char *tool_name, const char *name, const char 
                             const char *value)
 {
     scoped_json cJSON *tool = tool_with(tool_name, name, schema);
-    scoped_json cJSON *arguments = arguments_for_tool(tool, &samples);
+    scoped_json cJSON *arguments = arguments_as_wished(tool, &samples, &(struct wishes){ 0 });
     scoped_free char *expected = quoted_text(value);
     scoped_free char *actual = json_text(json_get(arguments, name), JSON_COMPACT);
     mark_place place = marks_member(marks_root(tool_name), name);
@@ -47,8 +48,8 @@ static void expect_valid(const cJSON *tool)
 {
     const cJSON *schema = json_get(tool, "inputSchema");
     struct schema_reader reader = { .root = schema, .work = { 10000000 } };
-    scoped_json cJSON *arguments = arguments_for_tool(tool, &samples);
-    scoped_json cJSON *again = arguments_for_tool(tool, &samples);
+    scoped_json cJSON *arguments = arguments_as_wished(tool, &samples, &(struct wishes){ 0 });
+    scoped_json cJSON *again = arguments_as_wished(tool, &samples, &(struct wishes){ 0 });
 
     if (!schema_accepts(&reader, schema, arguments))
         fail_msg("%s is not valid for %s", json_text(arguments, 0), json_text(schema, 0));
@@ -177,13 +178,13 @@ TEST(combined_demands_are_met)
 static void expect_bounded(const char *schema)
 {
     scoped_json cJSON *tool = tool_with("tool", "x", schema);
-    int64_t start = clock_ms();
-    scoped_json cJSON *arguments = arguments_for_tool(tool, &samples);
+    clock_t start = clock();
+    scoped_json cJSON *arguments = arguments_as_wished(tool, &samples, &(struct wishes){ 0 });
     scoped_free char *text = json_text(arguments, JSON_COMPACT);
 
     assert_true(cJSON_IsObject(arguments));
     assert_in_range(strlen(text), 2, 12 * MIB);
-    assert_in_range(clock_ms() - start, 0, 20000);
+    assert_in_range(clock() - start, 0, 20 * CLOCKS_PER_SEC);
 }
 
 TEST(hostile_schemas_cost_little)

@@ -1,9 +1,10 @@
+#include <time.h>
+
 #include "tests/unit/unit.h"
 
 #include "probes/arguments/lessons.h"
 #include "probes/arguments/repair.h"
 #include "proto/base/alloc.h"
-#include "proto/base/clock.h"
 #include "tests/unit/probes/quoted.h"
 
 static void expect_repair(const char *schema_text, const char *message, const char *repaired)
@@ -77,7 +78,7 @@ TEST(a_listed_schema_gives_the_spelling_and_yields_on_the_type)
 TEST(hostile_messages_cost_little)
 {
     static const char *const pieces[] = { "a", "a, ", "either a ", "[{", " at a", "a: Invalid " };
-    int64_t start = clock_ms();
+    clock_t start = clock();
     struct faults faults;
 
     for (size_t i = 0; i < ARRAY_LEN(pieces); i++) {
@@ -86,7 +87,7 @@ TEST(hostile_messages_cost_little)
             buf_add_str(&message, pieces[i]);
         faults_read(buf_str(&message), &faults);
     }
-    assert_in_range(clock_ms() - start, 0, 5000);
+    assert_in_range(clock() - start, 0, 5 * CLOCKS_PER_SEC);
 }
 
 int main(void)
