@@ -65,7 +65,6 @@ enum mount_role {
     MOUNT_RUNTIME,  /* an interpreter's prefix, or a lone program; read-only */
     MOUNT_EXTRA,    /* --mount; read-only */
 };
-const char *mount_role_name(enum mount_role role);
 
 /* A folder or a regular file. `path` is absolute and free of symbolic links; it is the same on the
  * host and in the sandbox. /usr and the folders merged into it are always there, and not listed,
