@@ -121,7 +121,8 @@ static bool keep_items(struct walk *walk, const cJSON *items)
     struct slice sources = reply_source(&walk->page, methods[walk->kind].member);
 
     json_each(item, items) {
-        struct slice source = jsonrpc_next_item(&sources);
+        struct slice source = slice_str("");
+        (void)json_source_next(&sources, &source);
         scoped_free char *canonical = json_text(item, JSON_SORTED);
         if (!strmap_add(&walk->items, canonical))
             continue;

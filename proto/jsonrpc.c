@@ -73,31 +73,6 @@ struct slice jsonrpc_member(struct slice object, const char *key)
     return source;
 }
 
-static void skip_string_tail(struct slice *in)
-{
-    for (uint8_t c; slice_u8(in, &c) && c != '"';)
-        if (c == '\\')
-            (void)slice_skip(in, 1);
-}
-
-struct slice jsonrpc_next_item(struct slice *array)
-{
-    uint8_t c = 0;
-    while (c != '[' && c != ',')
-        if (!slice_u8(array, &c))
-            return slice_str("");
-
-    struct slice start = *array, ahead = *array;
-    for (int open = 0; slice_u8(&ahead, &c); *array = ahead) {
-        if (c == '"')
-            skip_string_tail(&ahead);
-        open += (c == '[' || c == '{') - (c == ']' || c == '}');
-        if (open < 0 || (open == 0 && c == ','))
-            break;
-    }
-    return slice_trim(slice_head(start, start.len - array->len));
-}
-
 void jsonrpc_echo(cJSON *object, const char *key, struct slice source)
 {
     scoped_buf struct buf text = { 0 };

@@ -30,8 +30,5 @@ void jsonrpc_put_error(cJSON *response, int code, const char *message);
 /* The source text of a member; empty if there is none. `object` is as for json_source. */
 struct slice jsonrpc_member(struct slice object, const char *key);
 
-/* Takes the next item's source text from that of an array. Empty after the last. */
-struct slice jsonrpc_next_item(struct slice *array);
-
 /* Puts a value back exactly as it came, since parsing repairs strings and rounds numbers. */
 void jsonrpc_echo(cJSON *object, const char *key, struct slice source);

@@ -135,8 +135,10 @@ static bool take_value(struct client *client, const cJSON *value, struct slice s
     bool batch = is_batch(client, value);
 
     if (batch) {
+        struct slice item_source;
         json_each(item, value)
-            if (!take_message(client, item, jsonrpc_next_item(&source), responses))
+            if (json_source_next(&source, &item_source) &&
+                !take_message(client, item, item_source, responses))
                 return false;
     } else if (!take_message(client, value, source, responses)) {
         return false;

@@ -30,15 +30,18 @@ static void check_source(struct slice source, struct slice whole, const cJSON *v
 
 static void check_sources(struct slice text, const cJSON *tree)
 {
-    struct slice items = text;
+    struct slice items = text, item;
     size_t look_ups = 0;
 
-    json_each(value, tree)
-        if (cJSON_IsArray(tree))
-            check_source(jsonrpc_next_item(&items), text, value);
-        else if (look_ups++ < MOST_LOOK_UPS)
+    json_each(value, tree) {
+        if (cJSON_IsArray(tree)) {
+            REQUIRE(json_source_next(&items, &item));
+            check_source(item, text, value);
+        } else if (look_ups++ < MOST_LOOK_UPS) {
             check_source(jsonrpc_member(text, value->string), text, json_get(tree, value->string));
-    REQUIRE(!cJSON_IsArray(tree) || jsonrpc_next_item(&items).len == 0);
+        }
+    }
+    REQUIRE(!cJSON_IsArray(tree) || !json_source_next(&items, &item));
 }
 
 static void check_response(struct slice text, const cJSON *request)

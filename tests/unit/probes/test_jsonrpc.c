@@ -43,11 +43,13 @@ TEST(ids_are_echoed_as_written)
 
 TEST(a_batch_splits_into_its_source_texts)
 {
-    static const char *const items[] = { "{\"a\":[1,\"],\\\"\"]}", "\"\\\\\"", "[]", "2", "", "" };
-    struct slice batch = slice_str(" [ {\"a\":[1,\"],\\\"\"]} ,\"\\\\\",[],\t2]\r");
+    static const char *const items[] = { "{\"a\":[1,\"],\\\"\"]}", "\"\\\\\"", "[]", "2" };
+    struct slice item,
+        batch = slice_str("\xEF\xBB\xBF [ {\"a\":[1,\"],\\\"\"]} ,\"\\\\\",[],\t2]\r");
 
     for (size_t i = 0; i < ARRAY_LEN(items); i++)
-        assert_true(slice_is(jsonrpc_next_item(&batch), items[i]));
+        assert_true(json_source_next(&batch, &item) && slice_is(item, items[i]));
+    assert_false(json_source_next(&batch, &item));
 }
 
 int main(void)
