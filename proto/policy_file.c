@@ -251,15 +251,3 @@ int policy_file_parse_with(struct slice text, policy_rule_check *check_rule, cJS
         line += *at == '\n';
     return failure_in(err, "line %zu", line);
 }
-
-static int accept_rule(const char *id, struct error *err)
-{
-    (void)id;
-    (void)err;
-    return 0;
-}
-
-int policy_file_parse(struct slice text, cJSON **ret, struct error *err)
-{
-    return policy_file_parse_with(text, accept_rule, ret, err);
-}

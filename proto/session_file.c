@@ -1,13 +1,10 @@
+/* Which members a session file may have. */
 #include "proto/session_file.h"
 
 #include <strings.h>
 
 #include "proto/base/base64.h"
-#include "proto/base/utf8.h"
-
-#define MAX_BODY_DEPTH 32
-#define TOKEN_CHARACTERS                                                                           \
-    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789!#$%&'*+-.^_`|~"
+#include "proto/job.h"
 
 struct member {
     const char *key;
@@ -26,14 +23,10 @@ static bool is_array(const cJSON *value)
     return cJSON_IsArray(value);
 }
 
-static bool is_token(const char *text)
-{
-    return text && *text && !text[strspn(text, TOKEN_CHARACTERS)];
-}
-
+/* Methods and header names are both HTTP tokens. */
 static bool is_method(const cJSON *value)
 {
-    return is_token(json_string(value));
+    return job_header_name_is_valid(json_string(value) ?: "");
 }
 
 /* A label stands at the start where --env forwarded the API's address. */
@@ -55,7 +48,8 @@ static bool are_headers(const cJSON *value)
     if (!cJSON_IsObject(value))
         return false;
     json_each(header, value)
-        if (!is_token(header->string) || strpbrk(json_string(header) ?: "\n", "\r\n"))
+        if (!job_header_name_is_valid(header->string) ||
+            strpbrk(json_string(header) ?: "\n", "\r\n"))
             return false;
     return true;
 }
@@ -174,58 +168,4 @@ int session_file_parse(struct slice text, cJSON **ret, struct error *err)
     }
     *ret = ptr_move(session);
     return 0;
-}
-
-static bool equal_but_for_spacing(struct slice source, struct slice compact)
-{
-    for (uint8_t c; slice_u8(&source, &c);) {
-        if (compact.len > 0 && compact.at[0] == c)
-            (void)slice_skip(&compact, 1);
-        else if (!strchr(" \t\r\n", c))
-            return false;
-    }
-    return compact.len == 0;
-}
-
-/* NULL unless the tree gives the text back: a long number, for one, would be rounded. */
-static cJSON *tree_of(struct slice text)
-{
-    struct json_parsing parsing = { .max_depth = MAX_BODY_DEPTH };
-    scoped_json cJSON *tree = NULL;
-    struct error ignored;
-
-    if (json_parse(text, &parsing, &tree, &ignored) < 0 || parsing.anomalies ||
-        !(is_object(tree) || is_array(tree)))
-        return NULL;
-    scoped_free char *compact = json_text(tree, JSON_COMPACT);
-    return equal_but_for_spacing(text, slice_str(compact)) ? ptr_move(tree) : NULL;
-}
-
-void session_file_put_body(cJSON *message, struct slice body)
-{
-    if (body.len == 0)
-        return;
-    if (!utf8_is_text(body)) {
-        scoped_buf struct buf digits = { 0 };
-        base64_encode(&digits, body);
-        json_put_string(message, "base64", buf_str(&digits));
-        return;
-    }
-    cJSON *tree = tree_of(body);
-    if (tree)
-        (void)json_put(message, "body", tree);
-    else
-        json_put_bytes(message, "body", body);
-}
-
-bool session_file_get_body(const cJSON *message, struct buf *out)
-{
-    const cJSON *body = json_get(message, "body");
-    const char *digits = json_get_string(message, "base64");
-
-    if (json_string(body))
-        buf_add_str(out, json_string(body));
-    else if (body)
-        json_print(out, body, JSON_COMPACT);
-    return body || (digits && base64_decode(out, slice_str(digits)));
 }

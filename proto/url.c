@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 
 #include "proto/base/alloc.h"
+#include "proto/domain.h"
 
 static char *part(CURLU *parsed, CURLUPart which, unsigned flags)
 {
@@ -50,23 +51,12 @@ void url_free(struct url *url)
     *url = (struct url){ 0 };
 }
 
-static bool in_domain(const char *host, struct slice domain)
-{
-    struct slice name = slice_str(host);
-
-    if (slice_is(slice_tail(name, 1), "."))
-        name.len--;
-    return domain.len > 0 && name.len >= domain.len &&
-           memcmp(slice_tail(name, domain.len).at, domain.at, domain.len) == 0 &&
-           (name.len == domain.len || name.at[name.len - domain.len - 1] == '.');
-}
-
 enum reach url_reach(const struct url *url)
 {
     struct endpoint address;
     if (endpoint_parse(url->host, url->port, &address))
         return endpoint_reach(&address);
-    return in_domain(url->host, slice_str("localhost")) ? REACH_LOOPBACK : REACH_PUBLIC;
+    return domain_holds("localhost", url->host) ? REACH_LOOPBACK : REACH_PUBLIC;
 }
 
 bool url_bypasses_proxy(const char *no_proxy, const struct url *url)
@@ -81,7 +71,7 @@ bool url_bypasses_proxy(const char *no_proxy, const struct url *url)
             return true;
         if (str_ends(entry, port))
             entry[strlen(entry) - strlen(port)] = '\0';
-        if (in_domain(url->host, slice_str(entry + strspn(entry, "*."))))
+        if (domain_holds(entry + strspn(entry, "*."), url->host))
             return true;
     }
     return false;
@@ -92,7 +82,7 @@ bool url_is_under(const struct url *url, const char *host)
     struct endpoint address, named;
 
     if (!endpoint_parse(url->host, 0, &address))
-        return in_domain(url->host, slice_str(host));
+        return domain_holds(host, url->host);
     return endpoint_parse(host, 0, &named) && str_eq(address.text, named.text);
 }
 

@@ -1,6 +1,5 @@
 #include "proto/base/path.h"
 
-#include "proto/base/alloc.h"
 #include "proto/base/buf.h"
 
 static void add_components(struct buf *out, const char *path)

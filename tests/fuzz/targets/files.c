@@ -9,6 +9,17 @@
 
 typedef int file_parser(struct slice text, cJSON **ret, struct error *err);
 
+static int accept_rule(const char *id, struct error *err)
+{
+    (void)id, (void)err;
+    return 0;
+}
+
+static int parse_policy(struct slice text, cJSON **ret, struct error *err)
+{
+    return policy_file_parse_with(text, accept_rule, ret, err);
+}
+
 static int parse_listing(struct slice text, cJSON **ret, struct error *err)
 {
     return listing_parse(text, NULL, MOST_LISTED, ret, err);
@@ -50,7 +61,7 @@ FUZZ_TARGET(files, FUZZ_JSON)
 {
     check_file(parse_listing, input);
     check_file(baseline_parse, input);
-    check_file(policy_file_parse, input);
+    check_file(parse_policy, input);
     check_file(session_file_parse, input);
     check_session_body(input);
 }
