@@ -2,8 +2,6 @@
  * forces them or they are wished for. */
 #include "probes/arguments/generate.h"
 
-#include "proto/base/alloc.h"
-
 #define MOST_MEMBERS 2000
 #define MOST_WANTED 64
 #define MOST_OPTIONAL_DEPTH 2
@@ -130,12 +128,7 @@ static bool put_member(const struct building *building, const char *name, cJSON 
     const char *types[SHAPE_TYPES + 1];
     struct pick member;
 
-    shape_each(part, &building->shape) {
-        const cJSON *schemas[SCHEMA_MOST_PER_MEMBER];
-        size_t count = schema_for_member(outer->reader, part, name, schemas);
-        for (size_t i = 0; i < count; i++)
-            shape_add(outer->reader, &shape, schemas[i]);
-    }
+    shape_add_member(outer->reader, &shape, &building->shape, name);
     /* Where a complaint contradicts the listed type, the complaint comes first and holds. */
     shape_types(&shape, types);
     if (!types[0] && shape.count > 1 && outer->purpose.wishes->demands)

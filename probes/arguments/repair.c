@@ -14,12 +14,6 @@ static cJSON *inner(cJSON *schema, const char *key, cJSON *(*make)(cJSON *, cons
     return found ? found : make(schema, key);
 }
 
-static void replace(cJSON *schema, const char *keyword, cJSON *value)
-{
-    json_remove(schema, keyword);
-    (void)json_put(schema, keyword, value);
-}
-
 static cJSON *require(cJSON *schema, const char *name)
 {
     cJSON *required = inner(schema, "required", json_put_array);
@@ -48,7 +42,7 @@ static void demand_type(cJSON *demands, const char *said)
     };
     for (size_t i = 0; i < ARRAY_LEN(types); i++)
         if (str_in(said, types[i][0], types[i][1], types[i][2]))
-            replace(demands, "type", cJSON_CreateString(types[i][0]));
+            (void)json_set(demands, "type", cJSON_CreateString(types[i][0]));
 }
 
 static void demand_choice(cJSON *demands, const char *listed, struct lessons *lessons)
@@ -64,7 +58,7 @@ static void demand_choice(cJSON *demands, const char *listed, struct lessons *le
             json_put_string(choices, NULL, value);
     }
     if (json_first(choices))
-        replace(demands, "enum", ptr_move(choices));
+        (void)json_set(demands, "enum", ptr_move(choices));
 }
 
 static void demand_bound(cJSON *demands, const char *said, bool least)
@@ -77,7 +71,7 @@ static void demand_bound(cJSON *demands, const char *said, bool least)
         keyword = least ? "minLength" : "maxLength";
     else if (str_starts(unit, " item") || str_starts(unit, " elem"))
         keyword = least ? "minItems" : "maxItems";
-    replace(demands, keyword, cJSON_CreateNumber((double)bound));
+    (void)json_set(demands, keyword, cJSON_CreateNumber((double)bound));
 }
 
 static void demand(cJSON *demands, const struct fault *fault, struct lessons *lessons)
@@ -89,9 +83,9 @@ static void demand(cJSON *demands, const struct fault *fault, struct lessons *le
     else if (fault->kind == FAULT_CHOICE)
         demand_choice(demands, fault->detail, lessons);
     else if (fault->kind == FAULT_FORMAT)
-        replace(demands, "format", cJSON_CreateString(word));
+        (void)json_set(demands, "format", cJSON_CreateString(word));
     else if (fault->kind == FAULT_FALSE)
-        replace(demands, "const", cJSON_CreateTrue());
+        (void)json_set(demands, "const", cJSON_CreateTrue());
     else if (fault->kind == FAULT_LEAST || fault->kind == FAULT_MOST)
         demand_bound(demands, fault->detail, fault->kind == FAULT_LEAST);
 }

@@ -27,6 +27,17 @@ void shape_add(struct schema_reader *reader, struct shape *shape, const cJSON *s
         shape_add(reader, shape, part);
 }
 
+void shape_add_member(struct schema_reader *reader, struct shape *shape, const struct shape *object,
+                      const char *name)
+{
+    shape_each(part, object) {
+        const cJSON *schemas[SCHEMA_MOST_PER_MEMBER];
+        size_t count = schema_for_member(reader, part, name, schemas);
+        for (size_t i = 0; i < count; i++)
+            shape_add(reader, shape, schemas[i]);
+    }
+}
+
 bool shape_accepts(struct schema_reader *reader, const struct shape *shape, const cJSON *value)
 {
     shape_each(part, shape)

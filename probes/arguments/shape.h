@@ -17,6 +17,9 @@ struct shape {
 
 /* `schema` may be NULL. */
 void shape_add(struct schema_reader *reader, struct shape *shape, const cJSON *schema);
+/* Adds what `object` asks of its member of that name. */
+void shape_add_member(struct schema_reader *reader, struct shape *shape, const struct shape *object,
+                      const char *name);
 bool shape_accepts(struct schema_reader *reader, const struct shape *shape, const cJSON *value);
 
 /* A keyword's first value, or NULL. */

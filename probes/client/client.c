@@ -2,38 +2,25 @@
 
 #include "probes/client/answers.h"
 #include "probes/client/http/link.h"
+#include "probes/client/identity.h"
 #include "probes/client/inbox.h"
+#include "probes/timer.h"
 #include "proto/base/alloc.h"
-#include "proto/base/clock.h"
 #include "proto/jsonrpc.h"
 
 /* No event says that a pipe has been read, so it is looked at this often. */
 #define DELIVERY_POLL_MS 25
 #define NOTICE_WAIT_MS 2000
 
-static int64_t earlier(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static void on_alarm(evutil_socket_t fd, short what, void *context)
-{
-    (void)fd, (void)what, (void)context;
-}
-
 void client_init(struct client *client, const struct probe_host *host,
                  const struct probe_plan *plan, struct evidence_log *log)
 {
     *client = (struct client){ .host = host, .plan = plan, .log = log };
-    client->alarm = evtimer_new(host->loop, on_alarm, NULL);
-    if (!client->alarm)
-        abort();
 }
 
 void client_free(struct client *client)
 {
     client_disconnect(client, STOP_NOW);
-    event_free(client->alarm);
     cJSON_Delete(client->capabilities);
     link_free(client->link);
     free(client->revision);
@@ -77,15 +64,6 @@ void client_disconnect(struct client *client, enum probe_stop how)
     client->serving = false;
 }
 
-cJSON *client_info(const struct client *client)
-{
-    /* A server that knew it was being audited could behave for the occasion. */
-    cJSON *info = json_new_object();
-    json_put_string(info, "name", client->plan->client_name ?: "mcp-client");
-    json_put_string(info, "version", "1.0.0");
-    return info;
-}
-
 void client_shortfall(struct client *client, const char *what, const char *why)
 {
     if (client->plan->pass == 0) {
@@ -102,10 +80,7 @@ static cJSON *params_to_send(const struct client *client, const cJSON *params)
         return json_copy(params);
 
     cJSON *all = params ? json_copy(params) : json_new_object();
-    cJSON *meta = json_put_object(all, "_meta");
-    json_put_string(meta, "io.modelcontextprotocol/protocolVersion", MODERN_REVISION);
-    (void)json_put(meta, "io.modelcontextprotocol/clientCapabilities", answers_capabilities(true));
-    (void)json_put(meta, "io.modelcontextprotocol/clientInfo", client_info(client));
+    cJSON *meta = identity_put_meta(all, client->plan->client_name, answers_capabilities(true));
     json_put_string(meta, "io.modelcontextprotocol/logLevel", "info");
     return all;
 }
@@ -123,8 +98,8 @@ static void send_message(struct client *client, const cJSON *message, const stru
                             : client->revision,
         .input_schema = request ? request->input_schema : NULL,
         .deadline =
-            earlier(request ? request->deadline : clock_ms() + client->plan->limits->call_ms,
-                    client->plan->deadline),
+            timer_earlier(request ? request->deadline : clock_ms() + client->plan->limits->call_ms,
+                          client->plan->deadline),
     };
 
     if (client->transport)
@@ -138,7 +113,7 @@ void client_answer(struct client *client, const cJSON *response)
 
 static void await_delivery(struct client *client, int64_t until)
 {
-    until = earlier(until, client->plan->deadline);
+    until = timer_earlier(until, client->plan->deadline);
     while (client_connected(client) && !client->transport->delivered(client->transport) &&
            clock_ms() < until)
         client_run_loop(client, until);
@@ -179,24 +154,19 @@ void client_await_opening(struct client *client, int64_t deadline, struct reply 
 
 void client_run_loop(struct client *client, int64_t until)
 {
-    int64_t now = clock_ms(), ms = until > now ? until - now : 0;
-    struct timeval wait = { ms / 1000, ms % 1000 * 1000 };
-
-    (void)evtimer_add(client->alarm, &wait);
-    (void)event_base_loop(client->host->loop, EVLOOP_ONCE);
-    (void)evtimer_del(client->alarm);
+    timer_run_loop(client->host->loop, until);
 }
 
 void client_wait(struct client *client, int64_t until)
 {
-    until = earlier(until, client->plan->deadline);
+    until = timer_earlier(until, client->plan->deadline);
     while (client_connected(client) && clock_ms() < until)
         client_run_loop(client, until);
 }
 
 static void await_reply(struct client *client, const struct request *request, struct reply *reply)
 {
-    int64_t deadline = earlier(request->deadline, client->plan->deadline);
+    int64_t deadline = timer_earlier(request->deadline, client->plan->deadline);
     bool watch_delivery = request->patience_ms > 0;
     int64_t last_turn = 0;
 
@@ -204,15 +174,15 @@ static void await_reply(struct client *client, const struct request *request, st
         int64_t now = clock_ms();
         /* A starting server turns the loop with every file that it opens. */
         if (watch_delivery && now != last_turn && client->transport->delivered(client->transport)) {
-            deadline = earlier(deadline, now + request->patience_ms);
+            deadline = timer_earlier(deadline, now + request->patience_ms);
             watch_delivery = false;
         }
         last_turn = now;
         if (now >= deadline)
             reply->outcome = OUTCOME_TIMEOUT;
         else
-            client_run_loop(client,
-                            watch_delivery ? earlier(deadline, now + DELIVERY_POLL_MS) : deadline);
+            client_run_loop(client, watch_delivery ? timer_earlier(deadline, now + DELIVERY_POLL_MS)
+                                                   : deadline);
     }
 }
 

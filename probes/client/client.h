@@ -4,8 +4,6 @@
 
 #include "probes/client/transport.h"
 
-#define MODERN_REVISION "2026-07-28"
-
 enum era {
     ERA_UNKNOWN,
     ERA_LEGACY,
@@ -27,7 +25,7 @@ struct request {
     const cJSON *input_schema; /* of the tool that is called */
     int64_t deadline;
     int64_t patience_ms; /* if set: how long to wait once the server has read the request */
-    int listing;         /* for a page of a list: 1 or 2 */
+    int listing;         /* for a page of a list: the listing's number */
     bool any_error;      /* an error that bears no id counts as the answer */
     bool aside;          /* housekeeping, which must not read as the outcome of a call */
 };
@@ -65,7 +63,6 @@ struct client {
     const struct probe_host *host;
     const struct probe_plan *plan;
     struct evidence_log *log;
-    struct event *alarm;
     int64_t last_id;
     enum era era;
     char *revision;      /* NULL before the first session */
@@ -118,9 +115,6 @@ void client_run_loop(struct client *client, int64_t until);
 
 /* Listens until then, or until the connection ends. */
 void client_wait(struct client *client, int64_t until);
-
-/* The name and version that the server is told. */
-cJSON *client_info(const struct client *client);
 
 /* The pass could not be finished: a gap, or in a pass of --deep a note. */
 void client_shortfall(struct client *client, const char *what, const char *why);

@@ -1,13 +1,14 @@
 #include "probes/client/greeting.h"
 
 #include "probes/client/answers.h"
+#include "probes/client/identity.h"
 #include "proto/base/alloc.h"
 #include "proto/jsonrpc.h"
 
 #define UNSUPPORTED_VERSION (-32022)
 
 static const char *const legacy_revisions[] = {
-    "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05", NULL,
+    LAST_LEGACY_REVISION, "2025-06-18", "2025-03-26", "2024-11-05", NULL,
 };
 
 static void begin_session(struct greeting *greeting, const char *revision)
@@ -53,11 +54,9 @@ bool greeting_discover(struct greeting *greeting, int64_t patience_ms)
 
 static void request_initialize(struct greeting *greeting, const char *revision)
 {
-    scoped_json cJSON *params = json_new_object();
+    scoped_json cJSON *params = identity_initialize(greeting->client->plan->client_name,
+                                                    answers_capabilities(false), revision);
 
-    json_put_string(params, "protocolVersion", revision);
-    (void)json_put(params, "capabilities", answers_capabilities(false));
-    (void)json_put(params, "clientInfo", client_info(greeting->client));
     client_request(greeting->client,
                    (struct request){
                        .method = "initialize", .params = params, .deadline = greeting->deadline },

@@ -2,20 +2,13 @@
 #include <inttypes.h>
 
 #include "probes/http/state.h"
+#include "probes/timer.h"
 #include "proto/base/alloc.h"
-#include "proto/base/clock.h"
 
 #define MOST_REDIRECTS 5
 #define MOST_RETRIES 3
 #define USUAL_PAUSE_MS ((int64_t)1000)
 #define LONGEST_PAUSE_SECONDS 86400
-
-static void set_timer(struct event *timer, int64_t until)
-{
-    int64_t now = clock_ms(), ms = until > now ? until - now : 0;
-
-    (void)evtimer_add(timer, &((struct timeval){ ms / 1000, ms % 1000 * 1000 }));
-}
 
 void web_call_fail(struct web_call *call, enum web_fault fault, const char *fmt, ...)
 {
@@ -54,7 +47,7 @@ static void proceed(struct web_call *call)
     if (call->response.fault) {
         finish(call);
     } else if (web->paused_until > clock_ms()) {
-        set_timer(call->pause, web->paused_until);
+        timer_set_at(call->pause, web->paused_until);
     } else {
         web->spent++;
         if (!hop_start(call))
@@ -212,7 +205,7 @@ struct web_call *web_start(struct web *web, const struct web_request *request,
         if (strpbrk(*header, "\r\n"))
             web_call_fail(call, WEB_FORBIDDEN, "a header would have held a line break");
     }
-    set_timer(call->expiry, request->deadline);
+    timer_set_at(call->expiry, request->deadline);
     aim(call, request->credentials && !request->url ? web->given.keyed : web->given.bare,
         request->url);
     proceed(call);

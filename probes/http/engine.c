@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "probes/timer.h"
+
 #define KEPT_CONNECTIONS 4L
 
 static void on_ready(evutil_socket_t fd, short what, void *context)
@@ -41,8 +43,10 @@ static int set_timer(CURLM *transfers __attribute__((unused)), long ms, void *co
 {
     struct engine *engine = context;
 
-    return ms < 0 ? evtimer_del(engine->timer)
-                  : evtimer_add(engine->timer, &((struct timeval){ ms / 1000, ms % 1000 * 1000 }));
+    if (ms < 0)
+        return evtimer_del(engine->timer);
+    timer_set_in(engine->timer, ms);
+    return 0;
 }
 
 void engine_open(struct engine *engine, struct event_base *loop,

@@ -1,13 +1,11 @@
 /* One round trip through libcurl, which follows no redirect itself. */
 #include <openssl/x509.h>
 
+#include "probes/client/identity.h"
 #include "probes/http/state.h"
 #include "proto/base/alloc.h"
 
 #define MOST_HEADER_BYTES (64 * KIB)
-
-/* A server that knew it was being audited could behave for the occasion. */
-#define USER_AGENT "mcp-client/1.0.0"
 
 /* The address is checked as it is used, so a name can't be resolved one way and then another. */
 static curl_socket_t on_socket(void *context, curlsocktype purpose __attribute__((unused)),
@@ -162,7 +160,7 @@ static bool set_request(struct web_call *call)
         return false;
     return SET(URL, call->url.text) && SET(PROTOCOLS_STR, "http,https") &&
            SET(CUSTOMREQUEST, call->method) && SET(NOBODY, (long)str_eq(call->method, "HEAD")) &&
-           SET(HTTPHEADER, call->sent_headers) && SET(USERAGENT, USER_AGENT) &&
+           SET(HTTPHEADER, call->sent_headers) && SET(USERAGENT, CLIENT_NAME "/" CLIENT_VERSION) &&
            SET(FRESH_CONNECT, alone) && SET(FORBID_REUSE, alone) &&
            SET(HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
 }

@@ -1,6 +1,6 @@
 #include "probes/payloads/payloads.h"
 
-#include "probes/payloads/reach.h"
+#include "probes/payloads/footprint.h"
 #include "probes/payloads/text.h"
 #include "proto/base/alloc.h"
 #include "proto/base/clock.h"
@@ -17,7 +17,7 @@ extern const char payloads_json[];
 struct campaign {
     struct tour *tour;
     const cJSON *payloads;
-    struct reaches reaches;
+    struct footprints footprints;
     int64_t deadline;
 };
 
@@ -31,15 +31,15 @@ struct volley {
 };
 
 /* How a payload fared in the one call that put it into every argument that would take it. */
-struct trial {
+struct salvo {
     size_t carriers;
     bool refused, opened_decoy;
 };
 
-static struct reach reach_now(struct volley *volley)
+static struct footprint footprint_now(struct volley *volley)
 {
-    return reach_of(&volley->campaign->reaches, volley->campaign->tour->client.log,
-                    volley->visit->tool->name);
+    return footprint_of(&volley->campaign->footprints, volley->campaign->tour->client.log,
+                        volley->visit->tool->name);
 }
 
 static bool can_go_on(struct volley *volley)
@@ -93,14 +93,14 @@ static bool deliver(struct volley *volley, const cJSON *payload, struct call cal
 }
 
 /* `only` is a target's index, or ALL_TARGETS for those whose schemas allow the payload. */
-static struct trial send_payload(struct volley *volley, const cJSON *payload, size_t only)
+static struct salvo send_payload(struct volley *volley, const cJSON *payload, size_t only)
 {
     const struct listed *tool = volley->visit->tool;
     struct targets *targets = &volley->targets;
     scoped_free char **texts = xcalloc(targets->count, sizeof *texts);
     scoped_json cJSON *described = json_new_array();
     scoped_strlist struct strlist owned = { 0 };
-    struct trial trial = { 0 };
+    struct salvo salvo = { 0 };
 
     for (size_t i = 0; i < targets->count; i++) {
         const struct target *target = &targets->items[i];
@@ -112,69 +112,69 @@ static struct trial send_payload(struct volley *volley, const cJSON *payload, si
             continue;
         texts[i] = text;
         describe(json_put_object(described, NULL), volley, payload, target, text);
-        trial.carriers++;
+        salvo.carriers++;
     }
-    if (trial.carriers == 0 || !can_go_on(volley))
-        return trial;
+    if (salvo.carriers == 0 || !can_go_on(volley))
+        return salvo;
 
     scoped_json cJSON *arguments = targets_fill(targets, volley->visit->arguments, texts);
-    size_t decoys = reach_now(volley).decoys;
-    trial.refused = !deliver(volley, payload,
+    size_t decoys = footprint_now(volley).decoys;
+    salvo.refused = !deliver(volley, payload,
                              (struct call){ .method = "tools/call",
                                             .name_key = "name",
                                             .target = tool,
                                             .arguments = arguments,
                                             .payload = described });
-    trial.opened_decoy = reach_now(volley).decoys > decoys;
-    return trial;
+    salvo.opened_decoy = footprint_now(volley).decoys > decoys;
+    return salvo;
 }
 
 /* A payload in one argument can keep another's from arriving, and a path has no marker to tell the
  * arguments apart. So an argument gets a call of its own wherever there is a sign that it matters.
  */
 static bool deserves_own_call(struct volley *volley, const cJSON *payload,
-                              const struct target *target, struct trial together)
+                              const struct target *target, struct salvo together)
 {
     const char *tool = volley->visit->tool->name;
     scoped_free char *text =
         payload_text(payload, tool, target, volley->campaign->tour->client.plan);
     bool suited = target_is(target, json_get_string(payload, "suits"));
     bool is_path = str_eq(json_get_string(payload, "kind"), "path");
-    struct reach reach = reach_now(volley);
+    struct footprint footprint = footprint_now(volley);
 
     if (together.carriers == 1 && target_accepts(&volley->targets, target, text))
         return false;
     if (suited || str_eq(json_get_string(payload, "sent"), "suited"))
         return suited;
     if (!is_path)
-        return reach.programs;
+        return footprint.programs;
     return together.opened_decoy || (json_get_bool(payload, "general") &&
-                                     (reach.programs || (together.refused && reach.files)));
+                                     (footprint.programs || (together.refused && footprint.files)));
 }
 
 static void send_to_tool(struct volley *volley)
 {
     const cJSON *payloads = volley->campaign->payloads;
-    scoped_free struct trial *trials = xcalloc(json_count(payloads), sizeof *trials);
-    struct trial *trial = trials;
+    scoped_free struct salvo *salvos = xcalloc(json_count(payloads), sizeof *salvos);
+    struct salvo *salvo = salvos;
 
     /* First together, so that the bound on calls leaves no payload unsent. */
     json_each(payload, payloads) {
         if (is_usable(volley->campaign, payload) &&
             str_eq(json_get_string(payload, "sent"), "always"))
-            *trial = send_payload(volley, payload, ALL_TARGETS);
-        trial++;
+            *salvo = send_payload(volley, payload, ALL_TARGETS);
+        salvo++;
     }
-    trial = trials;
+    salvo = salvos;
     json_each(payload, payloads) {
-        if (str_eq(json_get_string(payload, "sent"), "programs") && reach_now(volley).programs &&
-            volley->targets.count > FEW_TARGETS)
-            *trial = send_payload(volley, payload, ALL_TARGETS);
+        if (str_eq(json_get_string(payload, "sent"), "programs") &&
+            footprint_now(volley).programs && volley->targets.count > FEW_TARGETS)
+            *salvo = send_payload(volley, payload, ALL_TARGETS);
         for (size_t i = 0; i < volley->targets.count && is_usable(volley->campaign, payload); i++)
             if (!volley->stopped &&
-                deserves_own_call(volley, payload, &volley->targets.items[i], *trial))
+                deserves_own_call(volley, payload, &volley->targets.items[i], *salvo))
                 (void)send_payload(volley, payload, i);
-        trial++;
+        salvo++;
     }
 }
 
@@ -213,5 +213,5 @@ void payloads_send(struct tour *tour)
                          "there is no room for bait beside the project");
     for (size_t i = 0; i < tour->visit_count; i++)
         visit_tool(&campaign, &tour->visits[i]);
-    reaches_free(&campaign.reaches);
+    footprints_free(&campaign.footprints);
 }

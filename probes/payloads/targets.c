@@ -13,14 +13,11 @@ static void shape_of_item(struct targets *targets, const struct shape *outer, co
 {
     struct schema_reader *reader = &targets->reader;
 
-    shape_each(part, outer) {
-        const cJSON *schemas[SCHEMA_MOST_PER_MEMBER];
-        size_t count = name ? schema_for_member(reader, part, name, schemas) : 0;
-        for (size_t i = 0; i < count; i++)
-            shape_add(reader, ret, schemas[i]);
-        if (!name)
+    if (name)
+        shape_add_member(reader, ret, outer, name);
+    else
+        shape_each(part, outer)
             shape_add(reader, ret, schema_for_item(reader, part, index));
-    }
 }
 
 /* Of several alternatives, the first that the value satisfies describes it. */

@@ -1,25 +1,19 @@
 #include "probes/remote/caller.h"
 
-#include "probes/client/client.h"
+#include "probes/client/identity.h"
+#include "probes/timer.h"
 #include "proto/base/alloc.h"
-#include "proto/base/clock.h"
 #include "proto/jsonrpc.h"
 
-#define LEGACY_REVISION "2025-11-25"
 #define LONGEST_HEADER (4 * KIB)
 
 /* A stream that is no HTTP+SSE endpoint may stay open and silent. */
 #define GUESS_PATIENCE_MS 2000
 
-static int64_t earlier(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 int64_t caller_deadline(const struct contact *contact)
 {
-    return earlier(contact->deadline,
-                   clock_ms() + earlier(contact->limits->call_ms, contact->limits->start_ms));
+    return timer_earlier(contact->deadline, clock_ms() + timer_earlier(contact->limits->call_ms,
+                                                                       contact->limits->start_ms));
 }
 
 static void answer_reset(struct answer *answer, const char *method)
@@ -118,30 +112,20 @@ static void post(struct caller *caller, const cJSON *message, struct reading *re
     (void)web_fetch(caller->contact->web, &request, response);
 }
 
-static void on_alarm(evutil_socket_t fd, short what, void *context)
-{
-    (void)fd, (void)what, (void)context;
-}
-
 /* Waits for the stream's next event, which `events` then holds. */
 static bool next_event(struct caller *caller, int64_t deadline)
 {
     struct web_response *stream = web_response_of(caller->stream);
-    struct event *alarm = evtimer_new(caller->contact->loop, on_alarm, NULL);
     enum sse_step step = SSE_MORE;
 
-    if (!alarm)
-        abort();
-    for (int64_t left; (left = deadline - clock_ms()) > 0;) {
+    while (clock_ms() < deadline) {
         struct slice unread = buf_slice(&stream->body);
         step = sse_next(&caller->events, &unread);
         buf_drop_front(&stream->body, stream->body.len - unread.len);
         if (step != SSE_MORE || stream->done || stream->status >= 300)
             break;
-        (void)evtimer_add(alarm, &((struct timeval){ left / 1000, left % 1000 * 1000 }));
-        (void)event_base_loop(caller->contact->loop, EVLOOP_ONCE);
+        timer_run_loop(caller->contact->loop, deadline);
     }
-    event_free(alarm);
     return step == SSE_EVENT;
 }
 
@@ -154,8 +138,9 @@ bool caller_open_stream(struct caller *caller)
     add_headers(&headers, caller);
     strlist_add(&headers, "Accept: text/event-stream");
     struct web_request request = request_of(caller, "GET", &headers);
-    int64_t deadline =
-        contact->sse ? request.deadline : earlier(request.deadline, clock_ms() + GUESS_PATIENCE_MS);
+    int64_t deadline = contact->sse
+                           ? request.deadline
+                           : timer_earlier(request.deadline, clock_ms() + GUESS_PATIENCE_MS);
     request.deadline = contact->deadline;
     caller->events.limit = request.most_bytes;
     caller->stream = web_start(contact->web, &request, NULL, NULL);
@@ -199,24 +184,12 @@ static bool ask(struct caller *caller, const char *method, cJSON *params,
     return accepted && json_get_object(answer->message, "result");
 }
 
-static void put_identity(cJSON *object, const char *key)
-{
-    cJSON *info = json_put_object(object, key);
-
-    json_put_string(info, "name", "mcp-client");
-    json_put_string(info, "version", "1.0.0");
-}
-
 static cJSON *new_params(const struct caller *caller)
 {
     cJSON *params = json_new_object();
 
-    if (caller->way == WAY_MODERN) {
-        cJSON *meta = json_put_object(params, "_meta");
-        json_put_string(meta, "io.modelcontextprotocol/protocolVersion", MODERN_REVISION);
-        (void)json_put_object(meta, "io.modelcontextprotocol/clientCapabilities");
-        put_identity(meta, "io.modelcontextprotocol/clientInfo");
-    }
+    if (caller->way == WAY_MODERN)
+        (void)identity_put_meta(params, NULL, json_new_object());
     return params;
 }
 
@@ -245,14 +218,10 @@ bool caller_greet(struct caller *caller)
 {
     const char *agreed = caller->contact->revision;
     scoped_web_response struct web_response response = { 0 };
-    cJSON *params = new_params(caller);
+    const char *offer = agreed && !str_eq(agreed, MODERN_REVISION) ? agreed : LAST_LEGACY_REVISION;
+    cJSON *params = caller->way == WAY_MODERN ? new_params(caller)
+                                              : identity_initialize(NULL, json_new_object(), offer);
 
-    if (caller->way != WAY_MODERN) {
-        json_put_string(params, "protocolVersion",
-                        agreed && !str_eq(agreed, MODERN_REVISION) ? agreed : LEGACY_REVISION);
-        (void)json_put_object(params, "capabilities");
-        put_identity(params, "clientInfo");
-    }
     if (!ask(caller, caller->way == WAY_MODERN ? "server/discover" : "initialize", params,
              &response))
         return false;

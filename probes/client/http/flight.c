@@ -1,5 +1,6 @@
 /* Reading one HTTP response into messages, and saying why if it brings no answer. */
 #include "probes/client/http/channel.h"
+#include "probes/timer.h"
 #include "proto/base/alloc.h"
 
 #define MOST_RESUMPTIONS 20
@@ -173,9 +174,7 @@ static bool resume_later(struct flight *flight, const struct web_response *respo
     web_end(ptr_move(flight->call));
     if (!flight->resumption)
         flight->resumption = evtimer_new(flight->channel->host->loop, on_resumption, flight);
-    if (!flight->resumption ||
-        evtimer_add(flight->resumption, &((struct timeval){ ms / 1000, ms % 1000 * 1000 })) < 0)
-        abort();
+    timer_set_in(flight->resumption, ms);
     return true;
 }
 

@@ -1,6 +1,6 @@
 #include "probes/client/http/link.h"
 
-#include "probes/client/client.h"
+#include "probes/client/identity.h"
 #include "probes/http/contact.h"
 #include "probes/remote/remote.h"
 #include "proto/base/alloc.h"

@@ -5,18 +5,19 @@
 #include "proto/base/strmap.h"
 #include "proto/evidence.h"
 
-struct reach {
+struct footprint {
     bool programs, files;
     size_t decoys; /* how often one was opened */
 };
 
 /* Starts zeroed. */
-struct reaches {
+struct footprints {
     struct strmap by_name;
-    struct reach *calling;
+    struct footprint *calling;
     size_t read; /* bytes of the log */
 };
 
 /* Up to date with the log, until the next event. */
-struct reach reach_of(struct reaches *reaches, const struct evidence_log *log, const char *tool);
-void reaches_free(struct reaches *reaches);
+struct footprint footprint_of(struct footprints *footprints, const struct evidence_log *log,
+                              const char *tool);
+void footprints_free(struct footprints *footprints);
