@@ -20,8 +20,9 @@ static inline struct aside aside_start(void *(*work)(void *), void *subject)
     return aside;
 }
 
-static inline void aside_join(struct aside aside)
+static inline void aside_join(struct aside *aside)
 {
-    if (aside.running)
-        (void)pthread_join(aside.thread, NULL);
+    if (aside->running)
+        (void)pthread_join(aside->thread, NULL);
+    aside->running = false;
 }

@@ -10,6 +10,7 @@
 #include "sandbox/fs/inroot.h"
 #include "sandbox/fs/skeleton.h"
 #include "sandbox/net/live/relay.h"
+#include "sandbox/net/topology.h"
 #include "sandbox/privilege.h"
 #include "sandbox/seal/seal.h"
 #include "sandbox/state.h"
@@ -74,10 +75,10 @@ static int enter_namespaces(struct sandbox *sandbox, struct error *err)
     if ((plan->job->install.installer &&
          gateway_start(&plan->job->upstream, &install, &sandbox->gateway, err) < 0) ||
         identity_enter(err) < 0 ||
-        (!who.switches && shares_take(&sandbox->shares, plan->job, err) < 0) ||
-        shares_add_system(&sandbox->shares, err) < 0)
+        (!who.switches && shares_take(&sandbox->shares, plan->job, err) < 0))
         return pass_on(err);
-    return net_create(plan->log, &sandbox->net, err);
+    sandbox->net = net_begin(plan->log);
+    return shares_add_system(&sandbox->shares, err);
 }
 
 static int build_root(struct sandbox *sandbox, struct strlist *decoys, struct error *err)
@@ -87,9 +88,10 @@ static int build_root(struct sandbox *sandbox, struct strlist *decoys, struct er
 
     (void)umask(022);
     if (rootfs_begin(rootfs, &sandbox->shares, job->limits.scratch_bytes, err) < 0 ||
-        skeleton_plant(rootfs, job, net_resolver(sandbox->net), net_ca_pem(sandbox->net), err) <
-            0 ||
-        decoys_plant(rootfs, sandbox_cwd(job), sandbox->plan.log, decoys, err) < 0)
+        skeleton_plant(rootfs, job, err) < 0 ||
+        decoys_plant(rootfs, sandbox_cwd(job), sandbox->plan.log, decoys, err) < 0 ||
+        net_enter(sandbox->net, err) < 0 ||
+        skeleton_plant_network(rootfs, SINK_IPV4, net_ca_pem(sandbox->net), err) < 0)
         return pass_on(err);
     rootfs_adopt(rootfs, job->package);
     return rootfs_mount_shares(rootfs, err);
@@ -130,11 +132,11 @@ static int build(struct sandbox *sandbox, struct error *err)
     const struct sandbox_plan *plan = &sandbox->plan;
     scoped_strlist struct strlist decoys = { 0 };
 
-    if (enter_namespaces(sandbox, err) < 0)
+    if (enter_namespaces(sandbox, err) < 0 || build_root(sandbox, &decoys, err) < 0)
         return pass_on(err);
     if (plan->job->keeps_evidence && plan->job->real_env.count == 0)
         net_keep_capture(sandbox->net, (size_t)plan->job->limits.evidence_bytes);
-    if (build_root(sandbox, &decoys, err) < 0 || start_init(sandbox, err) < 0)
+    if (start_init(sandbox, err) < 0)
         return pass_on(err);
     sandbox->witness = witness_start(plan->loop, plan->log, sandbox->runner.root, &decoys);
     /* A session file to replay is anyone's text, so it waits for the seal. */
@@ -201,7 +203,7 @@ void sandbox_free(struct sandbox *sandbox)
     witness_stop(sandbox->witness);
     struct aside closing = aside_start(free_witness, sandbox->witness);
     net_free(sandbox->net);
-    aside_join(closing);
+    aside_join(&closing);
     gateway_free(sandbox->gateway);
     relay_free(sandbox->relay);
     rootfs_close(&sandbox->rootfs);

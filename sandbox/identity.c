@@ -99,11 +99,10 @@ static int write_maps(const char *process, struct account inside, struct account
     return 0;
 }
 
-static int hold_namespace(void *unused)
+__attribute__((no_sanitize_address)) static int hold_namespace(void *parent)
 {
-    (void)unused;
     (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
-    return pause();
+    return getppid() == *(const pid_t *)parent ? pause() : 0;
 }
 
 /* Linux makes idmapped mounts from 5.12, but refuses them as an overlay's layers until 5.19, and
@@ -118,11 +117,14 @@ int identity_mapping(struct account on_disk, struct account seen)
 {
     static _Alignas(16) char stack[64 * KIB];
     struct error ignored;
+    pid_t self = getpid();
     int mapping = -1;
 
     if (!overlay_takes_mapped_layers())
         return -1;
-    pid_t holder = clone(hold_namespace, stack + sizeof stack, CLONE_NEWUSER | SIGCHLD, NULL);
+    /* It shares our memory, since copying that would be most of the cost. */
+    pid_t holder = clone(hold_namespace, stack + sizeof stack,
+                         CLONE_NEWUSER | CLONE_VM | CLONE_FILES | SIGCHLD, &self);
     if (holder < 0)
         return -1;
     scoped_free char *process = xformat("/proc/%d", holder);

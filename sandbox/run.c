@@ -77,10 +77,9 @@ static bool looks_quiet(struct sandbox *sandbox, const struct patience *patience
 
     /* A thread that waits for the tracer or the sink looks asleep. */
     runner_pump(&sandbox->runner, 0);
+    sandbox->newest_pid = activity.newest_pid;
     return !activity.running && !activity.timer_near && !net_busy(sandbox->net) &&
-           !(patience->for_children &&
-             activity_newest_pid(&sandbox->activity, sandbox->runner.proc) >
-                 sandbox->settled_pid) &&
+           !(patience->for_children && activity.newest_pid > sandbox->settled_pid) &&
            progress(sandbox) == before;
 }
 
@@ -134,10 +133,12 @@ static void flush(struct sandbox *sandbox)
 
 static void settle(struct sandbox *sandbox, const struct patience *patience)
 {
-    if (!await_quiet(sandbox, patience) && sandbox->restless_count < MOST_HALVINGS)
-        sandbox->restless_count++;
-    if (sandbox->tracer)
-        sandbox->settled_pid = activity_newest_pid(&sandbox->activity, sandbox->runner.proc);
+    if (!await_quiet(sandbox, patience)) {
+        sandbox->newest_pid = activity_newest_pid(&sandbox->activity, sandbox->runner.proc);
+        if (sandbox->restless_count < MOST_HALVINGS)
+            sandbox->restless_count++;
+    }
+    sandbox->settled_pid = sandbox->newest_pid;
     flush(sandbox);
 }
 
@@ -180,6 +181,11 @@ void sandbox_stop(struct sandbox *sandbox, bool gently)
     if (sandbox->tracer)
         (void)await_quiet(sandbox, &(struct patience){ .bound_ms = to_die.bound_ms });
     flush(sandbox);
+}
+
+int sandbox_visitor_socket(const struct sandbox *sandbox, int family)
+{
+    return sandbox->net ? net_job_socket(sandbox->net, family) : -1;
 }
 
 void sandbox_set_fault(struct sandbox *sandbox, enum net_fault fault)

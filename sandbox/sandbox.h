@@ -58,6 +58,10 @@ void sandbox_settle_briefly(struct sandbox *sandbox);
  */
 void sandbox_stop(struct sandbox *sandbox, bool gently);
 
+/* A TCP socket in the job's own network, or -1. Neither the tracer nor the capture sees its
+ * connections, so they don't count as the server's. */
+int sandbox_visitor_socket(const struct sandbox *sandbox, int family);
+
 void sandbox_set_fault(struct sandbox *sandbox, enum net_fault fault);
 
 /* The way to the package registry: open at most once, for a job that has something to install. */

@@ -1,4 +1,4 @@
-/* Shared by the two halves of the sandbox: build.c makes it, and run.c uses it. */
+/* The sandbox from within: build.c makes it, and the files beside it use it. */
 #pragma once
 
 #include "sandbox/exhaustion.h"
@@ -23,6 +23,6 @@ struct sandbox {
     struct tracer *tracer;
     struct activity_watch activity;
 
-    long settled_pid;   /* the newest process when the job was last quiet */
-    int restless_count; /* how often it has failed to go quiet after a call */
+    long newest_pid, settled_pid; /* at the last look, and when the job was last quiet */
+    int restless_count;           /* how often it has failed to go quiet after a call */
 };

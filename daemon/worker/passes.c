@@ -7,7 +7,6 @@
 #include "proto/base/path.h"
 #include "sandbox/decoys/decoys.h"
 #include "sandbox/decoys/environment.h"
-#include "sandbox/visit.h"
 
 #define OWN_IDLE_MS ((int64_t)32 * 60 * 1000)
 #define LONGEST_RESTART_MS 20000

@@ -1,10 +1,13 @@
 #include "daemon/worker/worker.h"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 
 #include "proto/base/fd.h"
 #include "sandbox/privilege.h"
 #include "sandbox/seal/seal.h"
+
+#define USUAL_MOST_DESCRIPTORS 1024
 
 void worker_begin(struct worker *worker)
 {
@@ -50,6 +53,10 @@ static void allow_many_descriptors(void)
         return;
     limit.rlim_cur = limit.rlim_max < 16 * KIB ? limit.rlim_max : 16 * KIB;
     (void)setrlimit(RLIMIT_NOFILE, &limit);
+
+    /* Once there are threads, the kernel waits 10 ms or so each time that it enlarges the table. */
+    int high = fcntl(WORKER_FD, F_DUPFD_CLOEXEC, USUAL_MOST_DESCRIPTORS - 1);
+    fd_drop(&high);
 }
 
 /* With no sandbox, the baseline and the command are still judged. Building may have stopped before
@@ -126,7 +133,7 @@ int worker_close(struct worker *worker, const char *verdict, const cJSON *report
     bool sent = memfile_create(slice_str(text), &result->fds[0], &err) == 0 &&
                 frame_send(WORKER_FD, result->json, result->fds, result->fd_count, &err) == 0;
     frame_free(result);
-    aside_join(worker->dismantling);
+    aside_join(&worker->dismantling);
     sandbox_free(worker->sandbox);
     json_drop(&worker->policy);
     if (worker->loop)

@@ -74,15 +74,21 @@ static int plant_copies(int root, struct error *err)
     return 0;
 }
 
-int skeleton_plant(const struct rootfs *rootfs, const struct job *job, const char *resolver,
-                   const char *ca_pem, struct error *err)
+int skeleton_plant_network(const struct rootfs *rootfs, const char *resolver, const char *ca_pem,
+                           struct error *err)
 {
-    int root = rootfs->root;
     scoped_free char *resolv_conf = xformat("nameserver %s\n", resolver);
 
-    if (plant_fixed(root, err) < 0 || plant_copies(root, err) < 0 ||
-        inroot_write(root, "/etc/resolv.conf", slice_str(resolv_conf), 0644, err) < 0 ||
-        inroot_write(root, SANDBOX_CA_BUNDLE, slice_str(ca_pem), 0644, err) < 0)
+    if (inroot_write(rootfs->root, "/etc/resolv.conf", slice_str(resolv_conf), 0644, err) < 0)
+        return pass_on(err);
+    return inroot_write(rootfs->root, SANDBOX_CA_BUNDLE, slice_str(ca_pem), 0644, err);
+}
+
+int skeleton_plant(const struct rootfs *rootfs, const struct job *job, struct error *err)
+{
+    int root = rootfs->root;
+
+    if (plant_fixed(root, err) < 0 || plant_copies(root, err) < 0)
         return pass_on(err);
     for (size_t i = 0; i < job->link_count; i++) {
         const struct job_link *link = &job->links[i];

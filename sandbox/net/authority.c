@@ -105,12 +105,15 @@ static char *pem_of(X509 *certificate)
     return text;
 }
 
+void authority_ignore_host_settings(void)
+{
+    (void)OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
+}
+
 int authority_create(struct authority **ret, struct error *err)
 {
     struct authority *authority = xcalloc(1, sizeof *authority);
 
-    /* The host's settings are for its own connections, and could rule these keys out. */
-    (void)OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
     authority->key = EVP_EC_gen("P-256");
     authority->root = X509_new();
     if (authority->key && authority->root && set_root_key(authority->root, authority->key) &&

@@ -7,6 +7,10 @@
 
 struct authority;
 
+/* The host's OpenSSL settings are for its own connections, and could rule these keys out. This must
+ * come before any other use of the library. */
+void authority_ignore_host_settings(void);
+
 int authority_create(struct authority **ret, struct error *err);
 const char *authority_pem(const struct authority *authority);
 void authority_free(struct authority *authority);

@@ -226,7 +226,7 @@ void capture_free(struct capture *capture)
     struct aside closing = aside_start(close_ring, recording_release(capture->sink->recording));
     if (capture->pcap)
         (void)close_ring(capture->pcap);
-    aside_join(closing);
+    aside_join(&closing);
     fd_drop(&capture->opened);
     free(capture);
 }

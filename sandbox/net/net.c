@@ -2,10 +2,9 @@
 
 #include <sched.h>
 
-#include <sched.h>
-
 #include "proto/base/alloc.h"
 #include "proto/dns.h"
+#include "sandbox/aside.h"
 #include "sandbox/net/authority.h"
 #include "sandbox/net/bait.h"
 #include "sandbox/net/capture.h"
@@ -22,6 +21,8 @@ struct net {
     struct sink sink;
     struct resolver *resolver;
     struct capture *capture; /* NULL until the sink has started */
+    struct aside making;
+    struct error failure; /* of the making */
 };
 
 static void record_network(const struct net *net)
@@ -39,20 +40,39 @@ static void record_network(const struct net *net)
                           "this kernel gives the job no IPv6, so IPv6 traffic can't be provoked");
 }
 
-int net_create(struct evidence_log *log, struct net **ret, struct error *err)
+static void *make(void *context)
+{
+    struct net *net = context;
+    struct error err;
+
+    if (topology_create(&net->topology, &err) < 0 ||
+        authority_create(&net->sink.authority, &err) < 0)
+        net->failure = err;
+    return NULL;
+}
+
+struct net *net_begin(struct evidence_log *log)
 {
     struct net *net = xcalloc(1, sizeof *net);
 
     net->sink.log = log;
     TAILQ_INIT(&net->sink.listeners);
     TAILQ_INIT(&net->sink.flows);
-    if (topology_create(&net->topology, err) < 0 ||
-        authority_create(&net->sink.authority, err) < 0) {
-        net_free(net);
-        return error_code(err, err->code);
+    authority_ignore_host_settings();
+    net->making = aside_start(make, net);
+    return net;
+}
+
+int net_enter(struct net *net, struct error *err)
+{
+    aside_join(&net->making);
+    if (net->failure.code) {
+        *err = net->failure;
+        return pass_on(err);
     }
+    if (setns(net->topology.sink.namespace, CLONE_NEWNET) < 0)
+        return failure(err, errno, "cannot enter the sink's network namespace: %m");
     record_network(net);
-    *ret = net;
     return 0;
 }
 
@@ -71,11 +91,6 @@ int net_job_socket(const struct net *net, int family)
 int net_job_namespace(const struct net *net)
 {
     return net->topology.job.namespace;
-}
-
-const char *net_resolver(const struct net *net __attribute__((unused)))
-{
-    return SINK_IPV4;
 }
 
 const char *net_ca_pem(const struct net *net)
@@ -242,9 +257,9 @@ void net_free(struct net *net)
 {
     if (!net)
         return;
+    aside_join(&net->making);
 
-    /* The log may have gone already, so whatever is still recorded goes to one that keeps nothing.
-     */
+    /* The log may have gone already, so what is still recorded goes to one that keeps nothing. */
     struct evidence_log discarded = { .cut = true };
     net->sink.log = &discarded;
     forward_close(&net->sink);

@@ -12,14 +12,16 @@
 struct net;
 struct relay;
 
-/* The caller must be alone in its process and hold every capability in its own user namespace. It
- * is left in the sink's network namespace, with no way out. No thread is started yet, so it may
- * still fork. Records the `network` event. */
-int net_create(struct evidence_log *log, struct net **ret, struct error *err);
+/* Starts to build it beside whatever the caller does next. The caller must hold every capability in
+ * its own user namespace. */
+struct net *net_begin(struct evidence_log *log);
 
-/* The job's network namespace, for setns; the resolver's address; the CA's certificate as PEM. */
+/* Waits for that, and moves the caller into the sink's namespace, which has no way out. No other
+ * thread is left, so the caller may fork. Records the `network` event. */
+int net_enter(struct net *net, struct error *err);
+
+/* The job's network namespace, for setns; the CA's certificate as PEM. */
 int net_job_namespace(const struct net *net);
-const char *net_resolver(const struct net *net);
 const char *net_ca_pem(const struct net *net);
 
 /* A TCP socket in that namespace, or -1. */

@@ -23,7 +23,7 @@ struct topology {
     bool ipv6; /* false where the kernel has it turned off */
 };
 
-/* Leaves the caller in the sink's namespace. Call topology_free even after a failure. */
+/* Leaves the calling thread in the sink's namespace. Call topology_free even after a failure. */
 int topology_create(struct topology *topology, struct error *err);
 void topology_free(struct topology *topology);
 

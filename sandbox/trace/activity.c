@@ -155,35 +155,61 @@ static int64_t timer_ms(struct thread thread)
 }
 
 /* A kept folder is empty once its process has gone, though another may have that id by now. */
-static const struct dirent *list_again(DIR **folder, int proc, const char *path)
+static const struct dirent *list_again(DIR **folder, int proc, long pid)
 {
     if (*folder)
         rewinddir(*folder);
     const struct dirent *first = folder_next(*folder);
     if (first)
         return first;
+    scoped_free char *path = xformat("%ld/task", pid);
     folder_drop(folder);
     *folder = folder_open(proc, path);
     return folder_next(*folder);
 }
 
+/* Half a listing of /proc is the kernel's own files, so later ones start where those end. */
+static long first_pid(struct activity_watch *watch, int proc)
+{
+    if (watch->proc)
+        seekdir(watch->proc, watch->pids_at);
+    else
+        watch->proc = folder_open(proc, ".");
+    for (const struct dirent *entry; (entry = folder_next(watch->proc));) {
+        long pid = strtol(entry->d_name, NULL, 10);
+        if (pid > 0)
+            return pid;
+        watch->pids_at = telldir(watch->proc);
+    }
+    return 0;
+}
+
+static long next_pid(const struct activity_watch *watch)
+{
+    const struct dirent *entry = folder_next(watch->proc);
+    return entry ? strtol(entry->d_name, NULL, 10) : 0;
+}
+
 static void sample_process(struct activity_watch *watch, int proc, long pid, int64_t horizon_ms,
                            struct activity *activity)
 {
-    scoped_free char *path = xformat("%ld/task", pid);
     struct kept_process *kept = &watch->processes[pid % ACTIVITY_KEPT_PROCESSES];
 
     if (kept->id != pid) {
         folder_drop(&kept->tasks);
         *kept = (struct kept_process){ pid };
     }
-    for (const struct dirent *entry = list_again(&kept->tasks, proc, path);
-         entry && !activity->running; entry = folder_next(kept->tasks)) {
+    for (const struct dirent *entry = list_again(&kept->tasks, proc, pid); entry;
+         entry = folder_next(kept->tasks)) {
         struct thread thread = thread_named(watch, dirfd(kept->tasks), entry->d_name);
         char state = thread_state(thread);
-        activity->running = is_running(state);
-        if (activity->running)
+        if (state != 'Z' && state != 'X' && pid > activity->newest_pid)
+            activity->newest_pid = pid;
+        if (is_running(state)) {
+            activity->running = true;
             watch->ran_last = thread.kept;
+            return;
+        }
         if (state == 'S' && horizon_ms > 0 && !activity->timer_near)
             activity->timer_near = timer_ms(thread) <= horizon_ms;
     }
@@ -195,30 +221,18 @@ struct activity activity_sample(struct activity_watch *watch, int proc, int64_t 
     if (activity.running)
         return activity;
     watch->ran_last = NULL;
-    for (const struct dirent *entry = list_again(&watch->proc, proc, ".");
-         entry && !activity.running; entry = folder_next(watch->proc)) {
-        long pid = strtol(entry->d_name, NULL, 10);
-        if (pid > 0)
-            sample_process(watch, proc, pid, horizon_ms, &activity);
-    }
+    for (long pid = first_pid(watch, proc); pid && !activity.running; pid = next_pid(watch))
+        sample_process(watch, proc, pid, horizon_ms, &activity);
     return activity;
 }
 
 long activity_newest_pid(struct activity_watch *watch, int proc)
 {
-    long newest = 0;
+    struct activity activity = { 0 };
 
-    for (const struct dirent *entry = list_again(&watch->proc, proc, "."); entry;
-         entry = folder_next(watch->proc)) {
-        long pid = strtol(entry->d_name, NULL, 10);
-        char stat[STAT_START] = "";
-        if (pid <= newest)
-            continue;
-        (void)read_entry((struct thread){ proc, entry->d_name }, "stat", 0, stat, sizeof stat - 1);
-        if (state_in(stat) != 'Z')
-            newest = pid;
-    }
-    return newest;
+    for (long pid = first_pid(watch, proc); pid; pid = next_pid(watch))
+        sample_process(watch, proc, pid, 0, &activity);
+    return activity.newest_pid;
 }
 
 void activity_watch_close(struct activity_watch *watch)

@@ -9,6 +9,7 @@
 struct activity {
     bool running;    /* a thread is on a CPU, or waiting for one or for the disk */
     bool timer_near; /* a thread sleeps on a timer that ends within the horizon */
+    long newest_pid; /* as activity_newest_pid gives it, but only if nothing is running */
 };
 
 #define ACTIVITY_KEPT_THREADS 64
@@ -27,6 +28,7 @@ struct activity_watch {
         DIR *tasks;
     } processes[ACTIVITY_KEPT_PROCESSES];
     DIR *proc;
+    long pids_at;
 };
 void activity_watch_close(struct activity_watch *watch);
 

@@ -13,6 +13,8 @@
 
 /* Folding is only a saving, so the set may be forgotten when it grows large. */
 #define MAX_FOLDED 50000
+/* Then the sink and the pipes get their turn. */
+#define MOST_IN_A_ROW 16
 
 struct tracer {
     struct tracer_setup setup;
@@ -285,19 +287,27 @@ static void detach(struct tracer *tracer)
     strmap_free(&tracer->seen);
 }
 
+static int pending(int listener)
+{
+    struct pollfd state = { listener, POLLIN, 0 };
+    return poll(&state, 1, 0) > 0 ? state.revents : 0;
+}
+
 /* The loop reports a hang-up as readable too, and receiving then would block on older kernels. But
  * it also reports it as writable, which a listener with every call answered never is otherwise. */
 static void on_readable(evutil_socket_t fd, short what, void *context)
 {
-    struct pollfd state = { fd, POLLIN, 0 };
-    struct seccomp_notif notice = { 0 };
+    int state = what & EV_WRITE ? pending(fd) : POLLIN;
 
-    if ((what & EV_WRITE) && poll(&state, 1, 0) <= 0)
-        return;
-    if (state.revents & POLLHUP)
+    /* An answer hands the CPU over, so the next call has often come by the time that we run again.
+     */
+    for (int count = 0; state == POLLIN && count < MOST_IN_A_ROW; count++, state = pending(fd)) {
+        struct seccomp_notif notice = { 0 };
+        if (ioctl(fd, SECCOMP_IOCTL_NOTIF_RECV, &notice) == 0)
+            answer(context, &notice);
+    }
+    if (state & POLLHUP)
         detach(context);
-    else if (ioctl(fd, SECCOMP_IOCTL_NOTIF_RECV, &notice) == 0)
-        answer(context, &notice);
 }
 
 struct tracer *tracer_new(const struct tracer_setup *setup)

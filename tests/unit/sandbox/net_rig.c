@@ -48,7 +48,8 @@ int rig_start(void **state __attribute__((unused)))
     cJSON *audit = evidence_event(&rig.log, "audit", 0);
     json_put_int(audit, "version", EVIDENCE_VERSION);
     evidence_write(&rig.log, audit);
-    if (net_create(&rig.log, &rig.net, &err) < 0 || net_start(rig.net, rig.loop, &err) < 0)
+    rig.net = net_begin(&rig.log);
+    if (net_enter(rig.net, &err) < 0 || net_start(rig.net, rig.loop, &err) < 0)
         fail_msg("%s", err.text);
     return 0;
 }

@@ -4,6 +4,7 @@
 #include "proto/base/alloc.h"
 #include "proto/base/fd.h"
 #include "sandbox/net/names.h"
+#include "sandbox/net/topology.h"
 #include "tests/unit/sandbox/net_rig.h"
 
 #define V4 "198.51.100.7"
@@ -25,7 +26,7 @@ static struct endpoint answered(int fd, struct slice query, size_t address_len)
 
 TEST(any_server_gives_a_name_the_same_public_address)
 {
-    scoped_fd int own = datagram_socket(net_resolver(rig.net), 53), v4 = datagram_socket(V4, 53);
+    scoped_fd int own = datagram_socket(SINK_IPV4, 53), v4 = datagram_socket(V4, 53);
     scoped_fd int v6 = datagram_socket(V6, 53), tcp = rig_connect(V4, 53);
     struct endpoint a = answered(own, BYTES(QUERY("\1")), 4);
     struct endpoint aaaa = answered(v4, BYTES(QUERY("\x1c")), 16);
