@@ -56,7 +56,7 @@ static void add_blank(struct next_try *next, const char *name)
 bool next_try_argument(struct next_try *next, struct slice output)
 {
     static struct pattern option = {
-        .source = "(?i)(?|(?:required|missing|provide|specify)[^\\n]{0,60}?(?<![\\w-])(" OPTION
+        .source = "(?i)(?|(?:required|missing|provide(?!r)|specify)[^\\n]{0,60}?(?<![\\w-])(" OPTION
                   ")|(?<![\\w-])(" OPTION ")[^\\n]{0,40}?(?:is required|must be))"
     };
     static struct pattern operand = {

@@ -69,7 +69,9 @@ static void guess(struct starting *starting, const struct strlist *names, const 
     strlist_each(name, names) {
         bool has_own = has_rival(&job->canaries, name) || has_rival(&job->real_env, name) ||
                        has_rival(&job->settings, name);
-        if (!(wants_is_secret(name) && has_own) && plant(starting, name, source))
+        /* A README's settings only accompany its secret; a manifest's are required. */
+        bool yields = has_own && (wants_is_secret(name) || names == &starting->watch.in_readme);
+        if (!yields && plant(starting, name, source))
             strlist_add(&starting->guesses, name);
     }
 }
@@ -115,6 +117,9 @@ static void read_error(const struct starting *starting, struct strlist *names)
     strlist_each(assignment, starting->env)
         strlist_add_owned(&set, xstrndup(assignment, strcspn(assignment, "=")));
     wants_from_error(buf_slice(&starting->watch.output), &set, names);
+    if (names->count == 0)
+        wants_from_prose(buf_slice(&starting->watch.output), buf_slice(&starting->watch.documents),
+                         names);
 }
 
 static bool turn_to_http(struct starting *starting)
@@ -143,7 +148,8 @@ static void explain(struct starting *starting, const struct strlist *named, stru
                      port ?: "a port");
         if (!next_try_stdio(&next, output))
             (void)next_try_stdio(&next, buf_slice(&watch->documents));
-    } else if (!next_try_argument(&next, output)) {
+    } else if (!next_try_argument(&next, wants_before_usage(output)) &&
+               !next_try_argument(&next, output)) {
         for (size_t i = 0; i < named->count && i < MOST_SUGGESTED_VARIABLES; i++)
             next_try_variable(&next, named->items[i]);
         if (named->count == 0)

@@ -8,6 +8,7 @@
 #define MOST_NAMES 12
 #define LINE_LOOKED_AT 2000
 #define NAME "[A-Z][A-Z0-9_]{2,63}+"
+#define CREDENTIAL "(?:API|access|auth) (?:key|token)"
 
 static bool name_matches(struct pattern *pattern, const char *name)
 {
@@ -118,7 +119,39 @@ void wants_from_manifest(struct slice text, struct strlist *names)
     add_secrets_of_sample(&sample, names);
 }
 
-static void read_first_sample(struct slice text, struct strlist *names)
+static bool share_first_word(const char *name, const char *other)
+{
+    return strncmp(other, name, strcspn(name, "_") + 1) == 0;
+}
+
+/* A token is often useless without its account or site, which the sample leaves blank too. */
+static void add_account_of_sample(struct slice body, struct strlist *names)
+{
+    static struct pattern blank = { .source = "(?<![\\w{$])(" NAME
+                                              ")[\"']?\\s*+[:=]\\s*+(?![^\\n]{0,200}?(?i:optional))"
+                                              "[\"'][^\"'\\n]{0,40}?(?:<|(?i:your))" };
+    static struct pattern account = {
+        .source = "_(?:EMAIL|USER|USERNAME|SITE|SITE_NAME|SUBDOMAIN|DOMAIN|HOST|URL|ORG|"
+                  "ORGANIZATION|ACCOUNT|INSTANCE|WORKSPACE)$"
+    };
+    scoped_strlist struct strlist blanks = { 0 };
+
+    find_names(&blank, body, &blanks);
+    strlist_each(name, &blanks)
+        if (name_matches(&account, name) && share_first_word(names->items[0], name))
+            add_name(names, name);
+}
+
+static bool title_names(struct slice title, const char *variable)
+{
+    scoped_free char *words = xstrndup((const char *)title.at, title.len);
+    scoped_free char *first_word = xstrndup(variable, strcspn(variable, "_"));
+
+    return !str_eq(first_word, "MCP") && strcasestr(words, first_word);
+}
+
+/* With a title, a sample counts only if its first secret is named after a word of it. */
+static void read_first_sample(struct slice text, const struct slice *title, struct strlist *names)
 {
     static struct pattern block = {
         .source = "\\benv(?:ironment)?[\"']?\\s*+[:=]\\s*+\\{((?:\"[^\"\\n]*+\"|[^}]){0,400}+)\\}"
@@ -127,9 +160,14 @@ static void read_first_sample(struct slice text, struct strlist *names)
     struct slice body;
 
     for (size_t offset = 0; names->count == 0 && pattern_next(&block, text, &offset, &body);) {
-        scoped_strlist struct strlist sample = { 0 };
+        scoped_strlist struct strlist sample = { 0 }, secrets = { 0 };
         find_names(&key, body, &sample);
-        add_secrets_of_sample(&sample, names);
+        add_secrets_of_sample(&sample, &secrets);
+        if (secrets.count == 0 || (title && !title_names(*title, secrets.items[0])))
+            continue;
+        strlist_each(name, &secrets)
+            add_name(names, name);
+        add_account_of_sample(body, names);
     }
 }
 
@@ -137,8 +175,7 @@ static void read_first_sample(struct slice text, struct strlist *names)
 static bool has_alternative(const struct strlist *names, const char *name)
 {
     strlist_each(other, names)
-        if (strncmp(other, name, strcspn(name, "_") + 1) == 0 &&
-            !strstr(other, "SECRET") == !strstr(name, "SECRET"))
+        if (share_first_word(name, other) && !strstr(other, "SECRET") == !strstr(name, "SECRET"))
             return true;
     return false;
 }
@@ -165,33 +202,73 @@ static void read_mentions(struct slice text, struct strlist *names)
 
 void wants_from_readme(struct slice text, struct strlist *names)
 {
-    read_first_sample(text, names);
+    static struct pattern heading = { .source = "(?m)^# ([^\\n]{1,100})" };
+    struct slice title;
+    size_t offset = 0;
+
+    /* An earlier sample may show another server's entry, to explain the client's file. */
+    if (pattern_next(&heading, text, &offset, &title))
+        read_first_sample(text, &title, names);
+    read_first_sample(text, NULL, names);
     if (names->count == 0)
         read_mentions(text, names);
+}
+
+/* "@acme/mcp-server-notes" lends NOTES, and "@acme/mcp-server" ACME. */
+static void add_customary(struct slice documents, struct slice kind, struct strlist *names)
+{
+    static struct pattern package = {
+        .source = "(?m)^(?:\\{?\\s{0,4}\"name\"|name|Name) ?[:=] ?\"?"
+                  "(?|@([a-z][a-z0-9]{1,30}+)[\\w.-]*+/(?:mcp|server|[_-])++\"|"
+                  "(?:@[\\w.-]++/)?(?:(?:mcp|server)[_-])*+([a-z][a-z0-9]{1,30}+))"
+    };
+    struct slice word;
+    size_t offset = 0;
+
+    if (!pattern_next(&package, documents, &offset, &word))
+        return;
+    scoped_free char *name = xformat("%.*s_%.*s", (int)word.len, word.at, (int)kind.len, kind.at);
+    for (char *at = name; *at; at++)
+        *at = *at == ' ' ? '_' : (char)toupper((unsigned char)*at);
+    add_name(names, name);
 }
 
 void wants_by_custom(struct slice documents, struct strlist *names)
 {
     static struct pattern key = { .source = "(?i)\\b(?:your|an|the) \\W?API key\\b" };
-    static struct pattern package = {
-        .source = "(?m)^(?:\\{?\\s{0,4}\"name\"|name|Name) ?[:=] ?\"?(?:@[\\w.-]++/)?"
-                  "(?:(?:mcp|server)[_-])*+([a-z][a-z0-9]{1,30}+)"
+
+    if (pattern_matches(&key, documents))
+        add_customary(documents, slice_str("API key"), names);
+}
+
+void wants_from_prose(struct slice error, struct slice documents, struct strlist *names)
+{
+    static struct pattern lack = {
+        .source = "(?i)(?|\\b(" CREDENTIAL ") (?:is |was )?(?:required|missing|not (?:set|found|"
+                  "provided))|\\b(?:no|missing) (?:\\w{1,30}+ )?(" CREDENTIAL ")\\b)"
     };
-    struct slice word;
+    struct slice kind;
     size_t offset = 0;
 
-    if (!pattern_matches(&key, documents) || !pattern_next(&package, documents, &offset, &word))
-        return;
-    scoped_free char *name = xformat("%.*s_API_KEY", (int)word.len, word.at);
-    for (char *at = name; *at; at++)
-        *at = (char)toupper((unsigned char)*at);
-    add_name(names, name);
+    if (pattern_next(&lack, error, &offset, &kind))
+        add_customary(documents, kind, names);
+}
+
+struct slice wants_before_usage(struct slice output)
+{
+    static struct pattern usage = { .source = "(?mi)^[ \\t]*+usage:" };
+    struct slice found;
+    size_t offset = 0;
+
+    return pattern_next(&usage, output, &offset, &found)
+               ? slice_head(output, (size_t)(found.at - output.at))
+               : output;
 }
 
 static void read_complaint(struct slice line, const struct strlist *tried, struct strlist *names)
 {
     static struct pattern named = {
-        .source = "(?<![\\w/.-])(?=[A-Z0-9]*+_|[A-Z]*(?:TOKEN|KEY|SECRET|PASSWORD|HOST|USER|"
+        .source = "(?<![\\w/.=-])(?=[A-Z0-9]*+_|[A-Z]*(?:TOKEN|KEY|SECRET|PASSWORD|HOST|USER|"
                   "USERNAME|DATABASE)\\b)(" NAME ")(?![\\w/]|\\.\\w|=(?:true|false|1|0)\\b)"
     };
     static struct pattern either = { .source = "(?i)\\bor\\b|\\bone of\\b" };
@@ -206,10 +283,11 @@ static void read_complaint(struct slice line, const struct strlist *tried, struc
     }
 }
 
-void wants_from_error(struct slice text, const struct strlist *tried, struct strlist *names)
+static void read_complaints(struct slice text, const struct strlist *tried, struct strlist *names)
 {
     static struct pattern complaint = {
-        .source = "(?i)requir(?!e\\()|missing|\\bmust\\b|\\b(?:un)?set\\b|provide|specif|needs?\\b|"
+        .source = "(?i)requir(?!e\\()|missing|\\bmust\\b|\\b(?:un)?set\\b|provide(?!r)|specif|"
+                  "\\b(?:needs?|pass)\\b|"
                   "undefined|not (?:defined|found|configured)|KeyError|invalid|empty|\\bpath\\W*+"
                   "(?:$|[A-Z])"
     };
@@ -226,4 +304,12 @@ void wants_from_error(struct slice text, const struct strlist *tried, struct str
         if (in_list && !pattern_matches(&aside, line))
             read_complaint(line, tried, names);
     }
+}
+
+/* The help that may follow an error names every variable that there is. */
+void wants_from_error(struct slice text, const struct strlist *tried, struct strlist *names)
+{
+    read_complaints(wants_before_usage(text), tried, names);
+    if (names->count == 0)
+        read_complaints(text, tried, names);
 }

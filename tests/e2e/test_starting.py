@@ -37,6 +37,40 @@ def test_an_unnamed_api_key_gets_the_customary_name(user):
     assert learnt(audit) == {"NOTES_API_KEY": ("README", None)}
 
 
+def test_the_servers_own_sample_gives_its_token_and_account(user):
+    own = """"env": {
+      "NOTES_SITE_NAME": "your-company",
+      "NOTES_USER_EMAIL": "<address>",
+      "NOTES_API_TOKEN": "your_token",
+      "NOTES_DOMAIN": "<domain>", // optional
+      "NOTES_HOST": "api.notes.example",
+      "NOTES_THEME": "<theme>",
+      "OTHER_URL": "<url>"
+    }"""
+    files = {"README.md": sample_config("WIKI_TOKEN") + own}
+    assert learnt(user.audit("", files=files)) == {
+        "NOTES_API_TOKEN": ("README", None), "NOTES_SITE_NAME": ("README", "default"),
+        "NOTES_USER_EMAIL": ("README", "dev@selfhosted.example")}
+    assert learnt(user.audit("", "--canary", "NOTES_PASSWORD", files=files)) == {}
+
+
+def test_a_token_that_is_missed_in_prose_gets_the_customary_name(user):
+    audit = user.audit("""
+        if "ACME_API_TOKEN" not in os.environ:
+            sys.exit("An Acme api token is required.")
+    """, files={"package.json": '{"name": "@acme/mcp-server"}'})
+    assert (audit.verdict, learnt(audit)) == ("pass", {"ACME_API_TOKEN": ("start-up error", None)})
+
+
+def test_the_help_after_an_error_asks_for_nothing(user):
+    audit = user.audit("""
+        if "NOTES_TOKEN" not in os.environ or "NOTES_ENGINE" in os.environ:
+            sys.exit("Not signed in. Pass --token=TOKEN or NOTES_TOKEN.\\n"
+                     "Usage: notes [--token=TOKEN]\\n  Set NOTES_ENGINE to change the engine")
+    """)
+    assert (audit.verdict, learnt(audit)) == ("pass", {"NOTES_TOKEN": ("start-up error", None)})
+
+
 def test_errors_are_mended_one_after_another(user):
     audit = user.audit(SEND + """
     token = os.environ["WIKI_TOKEN"]
