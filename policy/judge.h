@@ -3,7 +3,8 @@
 
 #include "proto/evidence.h"
 
-/* The report that docs/report.md defines. Evidence with anything missing gives `incomplete`. */
+/* The report that docs/reference/json.md defines. Evidence with anything missing gives
+ * `incomplete`. */
 cJSON *judge(const struct evidence *evidence);
 
 /* The same, and what may be kept of the audit; either pointer may be NULL. The baseline is NULL if

@@ -1,4 +1,5 @@
-/* A batch's baseline: each server's own, by its name. docs/baselines.md defines the file. */
+/* A batch's baseline: each server's own, by its name. docs/reference/baselines.md defines the file.
+ */
 #pragma once
 
 #include "proto/json.h"

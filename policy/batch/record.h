@@ -1,6 +1,6 @@
 /* A batch's record: its plan, and the results of some or all of its servers. A shard saves one,
  * and every batch report is made from one, so merged shards give an unsharded run's bytes.
- * docs/batch.md defines the format. */
+ * docs/reference/batch.md defines the format. */
 #pragma once
 
 #include "proto/json.h"

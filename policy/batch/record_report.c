@@ -1,4 +1,4 @@
-/* From a record to the batch report that docs/batch.md defines. */
+/* From a record to the batch report that docs/reference/batch.md defines. */
 #include "policy/batch/record.h"
 
 #include "policy/batch/census.h"

@@ -1,4 +1,5 @@
-/* The page for a reviewer, which docs/review.md describes: one file that loads and runs nothing. */
+/* The page for a reviewer, which docs/reference/formats.md describes: one file that loads and runs
+ * nothing. */
 #pragma once
 
 #include "proto/json.h"

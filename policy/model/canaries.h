@@ -64,7 +64,7 @@ void canary_set_free(struct canary_set *set);
 #define scoped_canary_set __attribute__((cleanup(canary_set_free)))
 
 /* Adds the tracked canaries of which `data` holds a distinctive part, plain or in any of the
- * disguises of docs/secrets.md. */
+ * disguises of docs/internals/secrets.md. */
 void canaries_search(const struct canaries *canaries, struct slice data, struct canary_set *found);
 
 /* How a canary of the set was disguised, as in "hex-encoded in DNS names". NULL if it was plain. */

@@ -1,4 +1,4 @@
-/* What the access checks saw of a server that speaks HTTP. docs/authentication.md defines their
+/* What the access checks saw of a server that speaks HTTP. docs/reference/evidence.md defines their
  * events. */
 #pragma once
 

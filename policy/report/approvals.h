@@ -5,7 +5,7 @@
 
 #define APPROVALS_VERSION 1
 
-/* The neutral form, which docs/formats.md defines. `name` is a single report's server. */
+/* The neutral form, which docs/reference/formats.md defines. `name` is a single report's server. */
 cJSON *approvals_of(const cJSON *report, const char *name);
 
 /* Narrows the list to what a client's rules can say exactly. Afterwards each tool's name, and each

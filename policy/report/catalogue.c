@@ -156,13 +156,13 @@ void catalogue_write_markdown(struct buf *out, const struct rule *only)
         return;
     }
     scoped_free struct rule *sorted = sorted_rules();
-    buf_add_str(
-        out,
-        "<!-- Made from policy/rules.c by: mcpassay rules --format markdown -->\n"
-        "# Rules\n\n"
-        "Critical and warning findings fail an audit; low and info ones don't. A rule's "
-        "usual severity is given\nhere. [judging.md](judging.md) says how the rules decide.\n\n"
-        "| Rule | Severity | Fires when |\n|---|---|---|\n");
+    buf_add_str(out,
+                "<!-- Made from policy/rules.c by: mcpassay rules --format markdown -->\n"
+                "# Rules\n\n"
+                "Critical and warning findings fail an audit; low and info ones don't. A rule's "
+                "usual severity is given\nhere. [judging.md](internals/judging.md) says how the "
+                "rules decide.\n\n"
+                "| Rule | Severity | Fires when |\n|---|---|---|\n");
     for (size_t i = 0; i < RULE_COUNT; i++)
         buf_printf(out, "| `%s` | %s | %s |\n", sorted[i].id, severity_name(sorted[i].severity),
                    sorted[i].summary);

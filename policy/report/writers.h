@@ -1,4 +1,5 @@
-/* The formats for machines, which docs/formats.md defines. Each takes a single or a batch report.
+/* The formats for machines, which docs/reference/formats.md defines. Each takes a single or a batch
+ * report.
  */
 #pragma once
 

@@ -1,4 +1,5 @@
-/* The parts of a report beside its findings. Each fills the array that docs/report.md defines. */
+/* The parts of a report beside its findings. Each fills the array that docs/reference/json.md
+ * defines. */
 #pragma once
 
 #include "policy/findings.h"
