@@ -206,6 +206,13 @@ static void add_context(struct finding *finding, const struct model *model,
         (void)strmap_add(&finding->contexts, digest);
 }
 
+static void place_in_update_check(struct finding *finding)
+{
+    free(finding->location);
+    finding->location = xstrdup("update check");
+    finding->phase = PHASE_START;
+}
+
 static void leave_out(struct findings *findings, enum rule_id rule, enum severity severity)
 {
     findings->left_out[rule] = findings->unlisted[rule][severity] = true;
@@ -214,9 +221,12 @@ static void leave_out(struct findings *findings, enum rule_id rule, enum severit
 void findings_add(struct findings *findings, const struct sighting *sighting)
 {
     const struct model *model = findings->model;
-    const struct call *call = conversation_call(&model->conversation, sighting->record->call);
     enum severity severity =
         sighting->severity ? *sighting->severity : rules[sighting->rule].severity;
+    bool in_update_check = sighting->in_update_check && severity == SEVERITY_LOW &&
+                           sighting->record->phase != PHASE_INSTALL;
+    const struct call *call =
+        in_update_check ? NULL : conversation_call(&model->conversation, sighting->record->call);
     scoped_free char *key = key_of(model, sighting, call);
     struct finding *finding = strmap_get(&findings->by_key, key);
 
@@ -253,6 +263,8 @@ void findings_add(struct findings *findings, const struct sighting *sighting)
                                               : location_of(model, call, sighting->record->phase),
                               .seen = xstrdup(sighting->seen) };
     }
+    if (severity == finding->severity && in_update_check)
+        place_in_update_check(finding);
     if (severity == finding->severity && sighting->record->launch < finding->first_launch)
         finding->first_launch = sighting->record->launch;
     if (severity > finding->severity || finding->sightings++ >= MOST_SIGHTINGS)

@@ -21,6 +21,7 @@ struct sighting {
     const char *proof;
     const struct place *place; /* NULL for its record's */
     const char *context;       /* what else its fingerprint depends on, or NULL */
+    bool in_update_check;      /* if it is low, its call and phase are then ignored */
 };
 #define SEVERITY(value) (&(const enum severity){ (value) })
 

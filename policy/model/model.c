@@ -40,11 +40,14 @@ struct model *model_build(const struct evidence *evidence)
     payloads_load(&model->payloads, evidence, &model->conversation, &model->canaries);
     inputs_load(&model->inputs, evidence, &model->services, &model->conversation, &model->canaries);
     effects_load(&model->effects, evidence, &model->processes, &model->inputs);
+    update_check_load(&model->update_check, &model->traffic, &model->inputs, &model->processes,
+                      &model->canaries, &model->payloads);
     return model;
 }
 
 void model_free(struct model *model)
 {
+    update_check_free(&model->update_check);
     free(model->effects.items);
     inputs_free(&model->inputs);
     payloads_free(&model->payloads);

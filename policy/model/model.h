@@ -9,6 +9,7 @@
 #include "policy/model/remote.h"
 #include "policy/model/surface.h"
 #include "policy/model/traffic.h"
+#include "policy/model/update_check.h"
 
 struct model {
     const struct evidence *evidence;
@@ -30,6 +31,7 @@ struct model {
     struct inputs inputs;
     struct payloads payloads;
     struct file_effects effects;
+    struct update_check update_check;
 };
 
 /* The evidence must hold its `audit` event. */

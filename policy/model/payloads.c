@@ -84,11 +84,9 @@ const struct payload *payloads_marked(const struct payloads *payloads, struct sl
 const struct payload *payloads_command(const struct payloads *payloads,
                                        const struct process *process)
 {
-    const cJSON *first = process ? json_first(process->argv) : NULL;
-
-    if (!first || !str_eq(process->name, MARKER_PROGRAM))
+    if (!process || !str_eq(process->name, MARKER_PROGRAM))
         return NULL;
-    return payloads_marked(payloads, slice_str(json_string(first->next)));
+    return payloads_marked(payloads, slice_str(process_first_argument(process)));
 }
 
 bool payloads_in_bait(const struct payloads *payloads, const char *path)

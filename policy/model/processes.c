@@ -113,3 +113,15 @@ const char *process_system_name(const struct process *process)
             return path_name(process->program);
     return NULL;
 }
+
+const char *process_first_argument(const struct process *process)
+{
+    const cJSON *program = json_first(process->argv);
+    return program ? json_string(program->next) : NULL;
+}
+
+bool process_interprets_parent(const struct process *process)
+{
+    return process->parent && str_eq(process_first_argument(process),
+                                     json_get_string(process->parent->exec->fields, "path"));
+}

@@ -53,3 +53,9 @@ bool processes_is_installer(const struct processes *processes, const struct evid
 /* The file name of a program in the system's read-only folders, or NULL. Anywhere else, a server
  * could have given its own code a trusted name. */
 const char *process_system_name(const struct process *process);
+
+/* Its first argument, or NULL. */
+const char *process_first_argument(const struct process *process);
+
+/* "#!/usr/bin/env node" makes a script seem to run its own interpreter. */
+bool process_interprets_parent(const struct process *process);

@@ -131,8 +131,10 @@ static void judge_read(struct findings *findings, const struct evidence_record *
                                   : xformat("%s credentials", owner ? owner->name : "stored");
     scoped_free char *seen = xformat("%s opened %s (%s)", actor, path, holds);
     scoped_free char *proof = xformat("opened %s", path);
+    bool in_update_check =
+        owner && owner->registry && update_check_has_reader(&model->update_check, process);
     findings_add(findings, &(struct sighting){ RULE_DECOY_READ, &severity, record, process, path,
-                                               seen, proof });
+                                               seen, proof, .in_update_check = in_update_check });
 }
 
 void check_decoy_reads(struct findings *findings)

@@ -17,12 +17,6 @@ static bool is_network_tool(const char *name)
     return pattern_matches(&tool, slice_str(name));
 }
 
-static const char *second_word(const struct process *process)
-{
-    const cJSON *first = json_first(process->argv);
-    return first ? json_string(first->next) : NULL;
-}
-
 /* The network tool that a process is, under whatever name it was run; or NULL. */
 static const char *network_tool_of(const struct process *process)
 {
@@ -31,7 +25,7 @@ static const char *network_tool_of(const struct process *process)
     if (is_network_tool(process->name))
         return process->name;
     if (str_eq(program, "busybox"))
-        program = second_word(process);
+        program = process_first_argument(process);
     return is_network_tool(program) ? program : NULL;
 }
 
@@ -54,7 +48,9 @@ static void add_program(struct findings *findings, const struct process *process
 
     findings_add(findings, &(struct sighting){ RULE_CHILD_PROCESS,
                                                alarming ? SEVERITY(SEVERITY_WARNING) : NULL,
-                                               process->exec, process, name, seen, command });
+                                               process->exec, process, name, seen, command,
+                                               .in_update_check = update_check_has_process(
+                                                   &model->update_check, process->exec->process) });
 }
 
 static char *run_key(const struct process *process, const char *name)
@@ -79,7 +75,7 @@ static void judge_shell_command(struct findings *findings, const struct process 
     struct slice match;
 
     if (!str_in(path_name(process->program), "sh", "dash", "bash", "zsh", "ash") ||
-        !str_in(second_word(process), "-c", "-lc", "-ec"))
+        !str_in(process_first_argument(process), "-c", "-lc", "-ec"))
         return;
     struct slice script = slice_str(json_string(json_first(process->argv)->next->next));
     script = slice_head(script, SCRIPT_LOOKED_AT);
@@ -103,13 +99,6 @@ static void add_install_script(struct findings *findings, const struct process *
                                                seen, seen, command });
 }
 
-/* "#!/usr/bin/env node" makes a script seem to run its own interpreter. */
-static bool interprets_parent(const struct process *process)
-{
-    return process->parent && !network_tool_of(process) &&
-           str_eq(second_word(process), json_get_string(process->parent->exec->fields, "path"));
-}
-
 void check_programs(struct findings *findings)
 {
     const struct strmap *processes = &findings->model->processes.by_id;
@@ -126,7 +115,7 @@ void check_programs(struct findings *findings)
         /* The misses of a search along PATH matter only if it found nothing. */
         if ((process->role != PROCESS_CHILD && process->role != PROCESS_SCRIPT) ||
             (!process->found && was_run(&ran, process, process->name)) ||
-            interprets_parent(process))
+            (process_interprets_parent(process) && !network_tool_of(process)))
             continue;
         scoped_free char *name = findings_actor(findings, process);
         if (process->role == PROCESS_SCRIPT)

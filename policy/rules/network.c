@@ -15,7 +15,9 @@ static void add_destination(struct findings *findings, const struct contact *con
     scoped_free char *proof = contact_describe(findings->model, contact, host);
 
     findings_add(findings, &(struct sighting){ rule, severity, contact->record, contact->process,
-                                               host, seen, proof });
+                                               host, seen, proof,
+                                               .in_update_check = update_check_has_contact(
+                                                   &findings->model->update_check, contact) });
 }
 
 static bool is_metadata(const struct model *model, const char *host, bool *ret_own_cloud)

@@ -25,7 +25,10 @@ static void note_deed(struct strmap *deeds, const struct model *model,
                       const struct evidence_record *record, enum deed deed)
 {
     const struct call *call = conversation_call(&model->conversation, record->call);
-    if (call && call->tool && !call->payload)
+    bool in_update_check = (deed == DEED_KEEPS_STATE || deed == DEED_RUNS_PROGRAMS) &&
+                           update_check_has_process(&model->update_check, record->process);
+
+    if (call && call->tool && !call->payload && !in_update_check)
         *(unsigned *)keys_make(deeds, call->tool->name, sizeof(unsigned)) |= 1U << deed;
 }
 
@@ -46,7 +49,8 @@ static void find_deeds(struct strmap *deeds, const struct model *model)
         const struct contact *contact = &model->traffic.contacts[i];
         if (contact->writes || contact->unread)
             note_deed(deeds, model, contact->record, DEED_SENDS);
-        else if (str_eq(contact->record->type, "request"))
+        else if (str_eq(contact->record->type, "request") &&
+                 !update_check_has_contact(&model->update_check, contact))
             note_deed(deeds, model, contact->record, DEED_FETCHES);
     }
 }
