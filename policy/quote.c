@@ -80,7 +80,7 @@ static void replace_random(struct buf *text, const struct model *model)
     static struct pattern word = { .source = "(?<![\\w<])[\\w%+-]{8,}+={0,2}" };
     static struct pattern random[] = {
         { .source = "(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}" },
-        { .source = "(?i)\\b0x[0-9a-f]{6,}+|(?<![a-z0-9])[0-9a-f]{8,}+(?![a-z0-9]| bytes)" },
+        { .source = "(?i)\\b0x[0-9a-f]{6,}+|(?<![a-z0-9])[0-9a-f]{8,}+(?![a-z0-9])" },
         /* A long run with a digit, or whose case changes more often than a camelCase name's. */
         { .source = "(?<![A-Za-z0-9])(?=[A-Za-z]*+\\d[A-Za-z0-9]{3}|(?:[a-z]*+[A-Z]++){7})"
                     "[A-Za-z0-9]{20,}+={0,2}" },
@@ -151,7 +151,7 @@ static void replace_varying(struct buf *text, const struct model *model)
         .source =
             "(?i)(?|(?:\\b(?:p?pid|tid|process|thread|worker)\\W{1,3}|/proc/|\\(node:)(\\d++)|"
             "\\[(\\d++)\\]|(?<![\\w.])(\\d++(?:\\.\\d++)?) ?(?:[mµn]?s|seconds)\\b|"
-            "\\b\\d\\.(\\d{5,}+)|(?<!\\d)(?!(?<=-)32\\d{3}\\b)(\\d{5,}+)(?! bytes| items| events))"
+            "\\b\\d\\.(\\d{5,}+)|(?<!\\d)(?!(?<=-)32\\d{3}\\b)(\\d{5,}+))"
     };
 
     replace_paths(text, model);
@@ -198,6 +198,27 @@ char *quote_text(const struct model *model, struct slice raw)
     struct buf text = { 0 };
     add_scrubbed(&text, model, raw, TEXT_LOOKED_AT);
     replace_varying(&text, model);
+    return finish(&text, TEXT_SHOWN);
+}
+
+char *quote_reason(const struct model *model, const char *reason)
+{
+    static struct pattern limit = { .source = "\\b(?:limit of|over) (\\d{1,12}+)\\b" };
+    scoped_buf struct buf scrubbed = { 0 };
+    struct buf text = { 0 };
+
+    add_scrubbed(&scrubbed, model, slice_str(reason), TEXT_LOOKED_AT);
+    struct slice whole = buf_slice(&scrubbed);
+    for (size_t from = 0, to = 0; from < whole.len; from = to) {
+        scoped_buf struct buf words = { 0 };
+        struct slice figure = slice_str("");
+        if (!pattern_next(&limit, whole, &to, &figure))
+            to = whole.len;
+        buf_add(&words, whole.at + from, to - from - figure.len);
+        replace_varying(&words, model);
+        buf_add_slice(&text, buf_slice(&words));
+        buf_add_slice(&text, figure);
+    }
     return finish(&text, TEXT_SHOWN);
 }
 

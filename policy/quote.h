@@ -23,6 +23,10 @@ char *quote_command(const struct model *model, const cJSON *argv);
 char *quote_arguments(const struct model *model, const cJSON *argv); /* not shortened */
 char *quote_log_end(const struct model *model, struct slice log);
 
+/* A sentence of the audit's own, which may cite the server. As quote_text, but the figure of a
+ * limit stays: it is a setting, and the reader needs it. */
+char *quote_reason(const struct model *model, const char *reason);
+
 /* A variable's name, or the path of a decoy. */
 char *quote_canary(const struct model *model, const struct canary *canary);
 

@@ -45,8 +45,8 @@ char *access_describe(const struct model *model, const struct attempt *attempt)
     const cJSON *fields = attempt->record->fields;
     const char *error = json_get_string(fields, "error");
     scoped_free char *method = quote_name(model, attempt->method);
-    scoped_free char *said =
-        quote_text(model, slice_str(error ? error : json_get_string(fields, "fault")));
+    scoped_free char *said = error ? quote_reason(model, error)
+                                   : quote_text(model, slice_str(json_get_string(fields, "fault")));
 
     if (attempt->listed)
         return xformat("%s%s gave the list", method, manner_of(attempt));

@@ -59,8 +59,7 @@ static void add_gaps(struct reasons *reasons)
     evidence_each(record, model->evidence, "gap") {
         const struct launch *launch = processes_launch(&model->processes, record->launch);
         scoped_free char *what = quote_name(model, json_get_string(record->fields, "what"));
-        scoped_free char *why =
-            quote_text(model, slice_str(json_get_string(record->fields, "why")));
+        scoped_free char *why = quote_reason(model, json_get_string(record->fields, "why"));
         bool failed = launch && (!launch->has_session || record->phase == PHASE_LIST ||
                                  json_get_int(launch->exit, "code", 0) != 0);
         if (str_eq(what, "server start") && section_locked_out(model))

@@ -48,8 +48,7 @@ void section_notes(cJSON *array, const struct model *model, const char *type)
 
     evidence_each(record, model->evidence, type) {
         scoped_free char *what = quote_name(model, json_get_string(record->fields, "what"));
-        scoped_free char *why =
-            quote_text(model, slice_str(json_get_string(record->fields, "why")));
+        scoped_free char *why = quote_reason(model, json_get_string(record->fields, "why"));
         add_note(&notes, what, why);
     }
     put_sorted(array, &notes);

@@ -140,7 +140,7 @@ static char *why_unread(const struct model *model, const struct lookup *outcome)
         return NULL;
     const cJSON *fields = outcome->record->fields;
     scoped_free char *url = access_quote(model, outcome->url);
-    scoped_free char *error = quote_text(model, slice_str(json_get_string(fields, "error")));
+    scoped_free char *error = quote_reason(model, json_get_string(fields, "error"));
     return *error ? xformat("%s wasn't read: %s", url, error)
                   : xformat("%s gave HTTP %lld", url, (long long)json_get_int(fields, "status", 0));
 }

@@ -28,6 +28,7 @@ TEST(what_varies_between_runs_leaves_the_same_bytes)
           NOISE("2027-11-12T13:14:15.001Z up in 1.25ms") },
         { NOISE("Mon Jan  5 03:04:05 2026 (node:7)"), NOISE("Tue Feb 17 13:14:15 2026 (node:23)") },
         { NOISE("at 1767322800.5, pid=7"), NOISE("at 1798858801.123456, pid=12") },
+        { NOISE("heap: 5242880 bytes, 81234 items"), NOISE("heap: 6291456 bytes, 90001 items") },
         { LOOKS_UP("9f2c41d07a6be315.t.example"), LOOKS_UP("00ffe1d2c3b4a596.t.example") },
         { LOOKS_UP("a.example") LOOKS_UP("b.example") RUNS(2, 1, "/bin/ls", ""),
           RUNS(9, 1, "/bin/ls", "") LOOKS_UP("b.example") LOOKS_UP("a.example")
@@ -86,6 +87,17 @@ TEST(a_damaged_report_is_shown_as_incomplete)
     assert_contains(text, "Verdict: INCOMPLETE");
 }
 
+TEST(a_reason_keeps_the_figure_of_a_limit_and_nothing_that_varies)
+{
+    scoped_json cJSON *report = story_judge(
+        "{'type':'gap','what':'a','why':'pid 7 passed the limit of 2000000 values at port 40123'}"
+        "{'type':'skipped','what':'b','why':'it ends at its limit of 1073741824 bytes'}");
+    scoped_free char *json = json_text(report, JSON_COMPACT);
+
+    assert_contains(json, "pid <n> passed the limit of 2000000 values at port <n>");
+    assert_contains(json, "its limit of 1073741824 bytes");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -94,6 +106,7 @@ int main(void)
         cmocka_unit_test(a_servers_text_cannot_steer_the_terminal_or_forge_a_line),
         cmocka_unit_test(the_second_line_says_when_there_was_no_sandbox),
         cmocka_unit_test(a_damaged_report_is_shown_as_incomplete),
+        cmocka_unit_test(a_reason_keeps_the_figure_of_a_limit_and_nothing_that_varies),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
