@@ -21,6 +21,30 @@ static void unite(cJSON *report, const cJSON *other, const char *section, const 
     }
 }
 
+static void add_doubts(cJSON *tool, const cJSON *again)
+{
+    const char *approval = json_get_string(again, "approval");
+
+    unite(tool, again, "observed", NULL);
+    if (str_eq(approval, "block") || str_eq(json_get_string(tool, "approval"), "auto"))
+        json_set_string(tool, "approval", approval);
+}
+
+/* A tool may run unasked only if every run that listed it says so. */
+static void unite_tools(cJSON *report, const cJSON *other)
+{
+    scoped_strmap struct strmap by_name = { 0 };
+
+    json_each(tool, json_get_array(other, "tools"))
+        strmap_entry(&by_name, json_get_string(tool, "name") ?: "")->value = (void *)tool;
+    json_each(tool, json_get_array(report, "tools")) {
+        const cJSON *again = strmap_get(&by_name, json_get_string(tool, "name"));
+        if (again)
+            add_doubts((cJSON *)tool, again);
+    }
+    unite(report, other, "tools", "name");
+}
+
 static bool differ(const cJSON *first, const cJSON *second)
 {
     return first && second ? !json_equal(first, second) : first != second;
@@ -53,7 +77,7 @@ cJSON *repeat_fold(cJSON *const *runs, size_t count)
         unite(report, other, "findings", "fingerprint");
         unite(report, other, "unlisted", NULL);
         unite(report, other, "incomplete", NULL);
-        unite(report, other, "tools", "name");
+        unite_tools(report, other);
         unite(report, other, "hosts", NULL);
     }
     if (json_first(json_get(report, "incomplete")))

@@ -1,5 +1,6 @@
 #include "tests/unit/policy/story.h"
 
+#include "policy/batch/repeat.h"
 #include "policy/report.h"
 #include "policy/report/ruling.h"
 
@@ -123,6 +124,22 @@ TEST(a_damaged_report_is_no_pass_in_any_format)
     }
 }
 
+TEST(what_a_tool_did_in_any_repeat_counts_against_it)
+{
+    scoped_json cJSON *quiet =
+        parsed("{'report':{'tools':[{'name':'a','approval':'auto','observed':['fetches']},"
+               "{'name':'b','approval':'auto','observed':[]}]}}");
+    scoped_json cJSON *busy =
+        parsed("{'report':{'tools':[{'name':'a','approval':'ask','observed':['sends']},"
+               "{'name':'b','approval':'auto','observed':[]}]}}");
+    scoped_json cJSON *result = repeat_fold((cJSON *[]){ quiet, busy, quiet }, 3);
+    scoped_json cJSON *wanted =
+        parsed("[{'name':'a','approval':'ask','observed':['fetches','sends']},"
+               "{'name':'b','approval':'auto','observed':[]}]");
+
+    assert_true(json_equal(json_get(json_get(result, "report"), "tools"), wanted));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -131,6 +148,7 @@ int main(void)
         cmocka_unit_test(findings_that_were_left_out_still_stand),
         cmocka_unit_test(a_batchs_waiver_is_unused_only_if_no_server_used_it),
         cmocka_unit_test(a_damaged_report_is_no_pass_in_any_format),
+        cmocka_unit_test(what_a_tool_did_in_any_repeat_counts_against_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
