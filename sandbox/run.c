@@ -1,7 +1,7 @@
 /* Launching in a built sandbox, waiting for it to go quiet, and stopping it. */
 #include "proto/base/clock.h"
 #include "proto/base/fd.h"
-#include "sandbox/net/forward.h"
+#include "sandbox/net/gateway/forward.h"
 #include "sandbox/net/live/relay.h"
 #include "sandbox/state.h"
 #include "sandbox/trace/activity.h"

@@ -6,7 +6,7 @@
 #include "proto/base/strmap.h"
 #include "sandbox/diagnose.h"
 #include "sandbox/identity.h"
-#include "sandbox/net/fault.h"
+#include "sandbox/net/answers/fault.h"
 #include "sandbox/process/runner.h"
 
 struct sandbox;

@@ -1,7 +1,7 @@
 #include "daemon/worker/audit.h"
 
 #include "daemon/worker/documents.h"
-#include "daemon/worker/install.h"
+#include "daemon/worker/install/install.h"
 #include "daemon/worker/launchers.h"
 #include "daemon/worker/passes.h"
 #include "daemon/worker/progress.h"

@@ -48,31 +48,14 @@ static void probe(struct worker *worker)
     (void)probe_server(&host, &plan, &worker->log);
 }
 
-/* With the coarse clock, a pause that a server asks for would end early. */
-static struct event_base *new_loop(void)
-{
-    struct event_config *config = event_config_new();
-
-    if (!config)
-        return NULL;
-    (void)event_config_set_flag(config, EVENT_BASE_FLAG_PRECISE_TIMER);
-    struct event_base *loop = event_base_new_with_config(config);
-    event_config_free(config);
-    return loop;
-}
-
 void remote_run(struct worker *worker)
 {
     struct watch watch = { .log = &worker->log };
     struct error err;
 
-    if (identity_renounce_online(worker->submitter, &worker->log, &err) < 0) {
+    if (identity_renounce_online(worker->submitter, &worker->log, &err) < 0 ||
+        worker_make_loop(worker, &err) < 0) {
         evidence_gap(&worker->log, "the worker", "%s", err.text);
-        return;
-    }
-    worker->loop = new_loop();
-    if (!worker->loop) {
-        evidence_gap(&worker->log, "the worker", "cannot make an event loop");
         return;
     }
     user_policy_load(worker);

@@ -30,19 +30,21 @@ void worker_begin(struct worker *worker)
     evidence_write(&worker->log, event);
 }
 
-/* epoll would pass a trapped call's wake-up on to another CPU, undoing the synchronous hand-over.
- */
-static struct event_base *new_loop(void)
+int worker_make_loop(struct worker *worker, struct error *err)
 {
     struct event_config *config = event_config_new();
-    if (!config)
-        return NULL;
-    (void)event_config_avoid_method(config, "epoll");
-    (void)event_config_set_flag(config, EVENT_BASE_FLAG_IGNORE_ENV | EVENT_BASE_FLAG_PRECISE_TIMER |
-                                            EVENT_BASE_FLAG_NO_CACHE_TIME);
-    struct event_base *loop = event_base_new_with_config(config);
-    event_config_free(config);
-    return loop;
+
+    if (config) {
+        /* epoll would pass a trapped call's wake-up on to another CPU, undoing the hand-over. */
+        (void)event_config_avoid_method(config, "epoll");
+        /* With the coarse clock, a pause that a server asks for would end early. */
+        (void)event_config_set_flag(config, EVENT_BASE_FLAG_IGNORE_ENV |
+                                                EVENT_BASE_FLAG_PRECISE_TIMER |
+                                                EVENT_BASE_FLAG_NO_CACHE_TIME);
+        worker->loop = event_base_new_with_config(config);
+        event_config_free(config);
+    }
+    return worker->loop ? 0 : failure(err, ENOMEM, "cannot make an event loop");
 }
 
 /* The sink holds a descriptor for each connection and port. */
@@ -74,9 +76,8 @@ static void renounce_what_is_left(const struct worker *worker)
 int worker_open(struct worker *worker, struct diagnosis *ret_diagnosis, struct error *err)
 {
     allow_many_descriptors();
-    worker->loop = new_loop();
-    if (!worker->loop)
-        return failure(err, ENOMEM, "cannot make an event loop");
+    if (worker_make_loop(worker, err) < 0)
+        return pass_on(err);
 
     struct sandbox_plan plan = {
         &worker->job, worker->submitter, &worker->cgroup,

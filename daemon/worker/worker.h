@@ -20,7 +20,9 @@ struct worker {
 /* Begins the evidence log. */
 void worker_begin(struct worker *worker);
 
-/* Opens the sandbox. */
+int worker_make_loop(struct worker *worker, struct error *err);
+
+/* Makes the loop and opens the sandbox. */
 int worker_open(struct worker *worker, struct diagnosis *ret_diagnosis, struct error *err);
 
 /* Starts to free the sandbox, which is mostly waiting for the kernel, beside whatever comes next.

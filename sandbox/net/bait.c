@@ -1,7 +1,5 @@
 #include "sandbox/net/bait.h"
 
-#include <sched.h>
-
 #include "proto/bait.h"
 #include "proto/base/alloc.h"
 #include "sandbox/net/listeners.h"
@@ -10,13 +8,10 @@ void bait_expect(struct sink *sink, const struct topology *topology, const struc
 {
     if (to->port != BAIT_PORT || !str_in(to->text, "127.0.0.1", "::1"))
         return;
-    if (setns(topology->job.namespace, CLONE_NEWNET) < 0) {
+    if (!topology_visit_job(topology)) {
         sink_gap(sink, "cannot listen on the job's loopback: %m");
         return;
     }
     (void)listeners_open_loopback(sink, to);
-
-    /* Later listeners would open in the wrong namespace. */
-    if (setns(topology->sink.namespace, CLONE_NEWNET) < 0)
-        abort();
+    topology_return(topology);
 }

@@ -5,16 +5,16 @@
 #include "proto/base/alloc.h"
 #include "proto/dns.h"
 #include "sandbox/aside.h"
+#include "sandbox/net/answers/tokens.h"
 #include "sandbox/net/authority.h"
 #include "sandbox/net/bait.h"
-#include "sandbox/net/capture.h"
-#include "sandbox/net/forward.h"
+#include "sandbox/net/capture/capture.h"
+#include "sandbox/net/capture/recording.h"
+#include "sandbox/net/gateway/forward.h"
 #include "sandbox/net/listeners.h"
 #include "sandbox/net/live/loopback.h"
 #include "sandbox/net/live/relay.h"
-#include "sandbox/net/recording.h"
 #include "sandbox/net/tls.h"
-#include "sandbox/net/tokens.h"
 
 struct net {
     struct topology topology;
@@ -78,13 +78,10 @@ int net_enter(struct net *net, struct error *err)
 
 int net_job_socket(const struct net *net, int family)
 {
-    if (setns(net->topology.job.namespace, CLONE_NEWNET) < 0)
+    if (!topology_visit_job(&net->topology))
         return -1;
     int fd = socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-
-    /* The sink's listeners would open in the wrong namespace. */
-    if (setns(net->topology.sink.namespace, CLONE_NEWNET) < 0)
-        abort();
+    topology_return(&net->topology);
     return fd;
 }
 
@@ -205,13 +202,12 @@ static int listen_on_job_loopback(struct net *net, const struct registries *regi
 {
     int result = 0;
 
-    if (setns(net->topology.job.namespace, CLONE_NEWNET) < 0)
+    if (!topology_visit_job(&net->topology))
         return failure(err, errno, "cannot enter the job's network namespace: %m");
     for (size_t i = 0; i < registries->count && result == 0; i++)
         if (url_reach(&registries->items[i].url) == REACH_LOOPBACK)
             result = listen_for_registry(net, &registries->items[i].url, err);
-    if (setns(net->topology.sink.namespace, CLONE_NEWNET) < 0)
-        return failure(err, errno, "cannot return to the sink's network namespace: %m");
+    topology_return(&net->topology);
     return result;
 }
 

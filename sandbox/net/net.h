@@ -6,8 +6,8 @@
 #include <sys/socket.h>
 
 #include "proto/evidence.h"
-#include "sandbox/net/fault.h"
-#include "sandbox/net/gateway.h"
+#include "sandbox/net/answers/fault.h"
+#include "sandbox/net/gateway/gateway.h"
 
 struct net;
 struct relay;

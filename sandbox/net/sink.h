@@ -6,8 +6,8 @@
 
 #include "proto/base/strmap.h"
 #include "proto/evidence.h"
+#include "sandbox/net/answers/fault.h"
 #include "sandbox/net/endpoint.h"
-#include "sandbox/net/fault.h"
 #include "sandbox/net/names.h"
 
 struct sink {

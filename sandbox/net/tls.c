@@ -6,7 +6,7 @@
 #include "proto/base/alloc.h"
 #include "proto/base/utf8.h"
 #include "sandbox/net/authority.h"
-#include "sandbox/net/recording.h"
+#include "sandbox/net/capture/recording.h"
 
 #define MAX_HANDSHAKE_BYTES (128 * KIB)
 

@@ -265,6 +265,18 @@ int topology_create(struct topology *topology, struct error *err)
     return 0;
 }
 
+bool topology_visit_job(const struct topology *topology)
+{
+    return setns(topology->job.namespace, CLONE_NEWNET) == 0;
+}
+
+void topology_return(const struct topology *topology)
+{
+    /* The sink's listeners would open in the wrong namespace. */
+    if (setns(topology->sink.namespace, CLONE_NEWNET) < 0)
+        abort();
+}
+
 int64_t topology_packets_sent(const struct topology *topology)
 {
     scoped_link struct rtnl_link *link = NULL;

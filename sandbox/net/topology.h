@@ -27,6 +27,11 @@ struct topology {
 int topology_create(struct topology *topology, struct error *err);
 void topology_free(struct topology *topology);
 
+/* Moves the calling thread into the job's namespace, so that a socket can be made there; and back.
+ */
+bool topology_visit_job(const struct topology *topology);
+void topology_return(const struct topology *topology);
+
 /* Has the sink's end, like the job's, send no packet over the MTU. This slows large answers. */
 void topology_split_answers(const struct topology *topology);
 

@@ -1,7 +1,5 @@
 #include "sandbox/net/live/loopback.h"
 
-#include <sched.h>
-
 #include "proto/base/fd.h"
 #include "sandbox/net/listeners.h"
 #include "sandbox/net/live/relay.h"
@@ -38,13 +36,10 @@ void loopback_expect(struct sink *sink, const struct topology *topology, const s
     /* Only the sink's other ports close by themselves, so a scan must not pile these up. */
     if (sink->listener_count >= MOST_PORTS)
         listeners_close_loopback(sink);
-    if (setns(topology->job.namespace, CLONE_NEWNET) < 0) {
+    if (!topology_visit_job(topology)) {
         sink_gap(sink, "cannot listen on the job's loopback: %m");
         return;
     }
     stand_in(sink, to);
-
-    /* Later listeners would open in the wrong namespace. */
-    if (setns(topology->sink.namespace, CLONE_NEWNET) < 0)
-        abort();
+    topology_return(topology);
 }

@@ -1,7 +1,7 @@
 /* What may leave under --network live, and which headers carry credentials. No I/O. */
 #pragma once
 
-#include "sandbox/net/registry.h"
+#include "sandbox/net/gateway/registry.h"
 
 enum permit {
     PERMIT_NONE,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sandbox/net/flow.h"
-#include "sandbox/net/forward.h"
+#include "sandbox/net/gateway/forward.h"
 
 struct relay;
 

@@ -1,7 +1,7 @@
 /* Round trips as a session file holds them: recording them, and answering from them. */
 #pragma once
 
-#include "sandbox/net/answer.h"
+#include "sandbox/net/answers/answer.h"
 #include "sandbox/net/live/labels.h"
 
 /* A request with its secrets labelled. Its headers are never kept. */

@@ -1,8 +1,8 @@
 /* The real secrets, and the canaries that stand in for them. Only the gateway's process has one. */
 #pragma once
 
+#include "sandbox/net/gateway/registry.h"
 #include "sandbox/net/live/swap.h"
-#include "sandbox/net/registry.h"
 
 struct vault_secret {
     char *real, *canary;

@@ -5,7 +5,7 @@
 #include "daemon/cli/plan/toml.h"
 #include "daemon/common/quantity.h"
 #include "daemon/server/config.h"
-#include "sandbox/net/index_page.h"
+#include "sandbox/net/gateway/index_page.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Stands in for the C library's, which could ask the host's name services. */

@@ -4,9 +4,9 @@
 
 #include "proto/base/fd.h"
 #include "proto/dns.h"
+#include "sandbox/net/answers/tokens.h"
 #include "sandbox/net/authority.h"
 #include "sandbox/net/flow.h"
-#include "sandbox/net/tokens.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Making keys is slow, so what holds them lasts from one input to the next. */

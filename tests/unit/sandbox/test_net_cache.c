@@ -9,7 +9,7 @@
 
 #include "proto/base/alloc.h"
 #include "proto/base/fd.h"
-#include "sandbox/net/cache.h"
+#include "sandbox/net/gateway/cache.h"
 
 #define BODY_BYTES (100 * KIB)
 

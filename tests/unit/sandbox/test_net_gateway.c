@@ -17,7 +17,7 @@
 #include "proto/base/fd.h"
 #include "proto/base/path.h"
 #include "sandbox/net/authority.h"
-#include "sandbox/net/forward.h"
+#include "sandbox/net/gateway/forward.h"
 #include "tests/unit/sandbox/net_rig.h"
 
 /* A documentation address, added to this test's own loopback, plays a public registry. */

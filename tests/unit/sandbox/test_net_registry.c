@@ -1,6 +1,6 @@
 /* The gateway's rules that need no network. */
 #include "proto/base/alloc.h"
-#include "sandbox/net/registry.h"
+#include "sandbox/net/gateway/registry.h"
 #include "tests/unit/unit.h"
 
 TEST(a_host_has_the_reach_of_its_address_however_it_is_written)
