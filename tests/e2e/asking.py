@@ -5,9 +5,9 @@ import textwrap
 from harness import REPO
 
 sys.path.append(str(REPO / "tests/fixtures"))
-from live_api import ISSUED, Api, make_certificate  # noqa: E402
+from live_api import ISSUED, Api  # noqa: E402
 
-__all__ = ["ISSUED", "REAL", "Api", "asking", "assert_succeeded", "make_certificate"]
+__all__ = ["ISSUED", "REAL", "Api", "asking", "assert_succeeded"]
 
 REAL = "real/Token+0f3a9c51d7e24b68"
 HEAD = """

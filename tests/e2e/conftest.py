@@ -6,6 +6,7 @@ import socket
 import pytest
 
 from daemons import Daemon
+from dashboards import Dashboard, running
 from harness import NOBODY, User, open_folder
 
 
@@ -72,3 +73,9 @@ def start_daemon(make_user):
     yield start
     for daemon in daemons:
         daemon.stop()
+
+
+@pytest.fixture
+def dashboard(user):
+    with running(user, "dashboard") as process:
+        yield Dashboard(process)

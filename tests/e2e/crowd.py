@@ -1,7 +1,6 @@
 """Many users at once on a daemon that keeps being killed, and a count of what is left."""
 import collections
 import concurrent.futures
-import glob
 import json
 import os
 import pathlib
@@ -11,7 +10,7 @@ import threading
 import time
 
 from daemons import Daemon, jobs
-from processes import command_line, read_proc, until
+from processes import command_line, control_groups, read_proc, running_with, until
 
 FIRST_UID = 62000
 # Its name comes from its user's project and its version from the command, so a report shows whose
@@ -35,10 +34,7 @@ done
 
 
 def abandoned_control_groups():
-    """Each is named after its keeper's pid."""
-    return {path for depth in range(5)
-            for path in glob.glob("/sys/fs/cgroup/" + "*/" * depth + "mcpassay-*")
-            if not command_line(path.rsplit("-", 2)[1])}
+    return {group for group in control_groups() if not command_line(group.name.split("-")[1])}
 
 
 def resident_mib(pid):
@@ -95,7 +91,7 @@ class Crowd:
 
     def one_job(self, number):
         user = self.users[number % len(self.users)]
-        target = "--", "sh", "server.sh", f"job{number}"
+        target = "--", "sh", "server.sh", f"job{number}", self.root.folder.name
         cancels = number % 7 == 0
         if number % 7 == 1:
             outcome = self.check(user, number, self.client(user, "audit", "--json", *target))
@@ -116,8 +112,8 @@ class Crowd:
         due = [count * (i + 1) // (2 * kills) for i in range(kills)]
         with concurrent.futures.ThreadPoolExecutor(clients) as pool:
             futures = [pool.submit(self.one_job, number) for number in range(count)]
-            while not all(future.done() for future in futures):
-                if due and self.finished >= due[0]:
+            while due or not all(future.done() for future in futures):
+                if due and sum(future.done() for future in futures) >= due[0]:
                     due.pop(0)
                     self.daemon.kill()
                     self.daemon.stop()
@@ -126,7 +122,6 @@ class Crowd:
                 time.sleep(0.05)
             for future in futures:
                 future.result()
-        assert not due
 
     def check_nothing_is_lost(self):
         listed = jobs(self.root)
@@ -139,8 +134,7 @@ class Crowd:
         until(lambda: self.daemon.descriptors() <= self.idle_descriptors)
         until(lambda: not [*self.daemon.state.glob("inputs/*"), *self.daemon.state.glob("trash/*")])
         self.daemon.stop()
-        ours = str(self.root.programs).encode(), b"sh\0server.sh\0job"
-        until(lambda: not [pid for pid in os.listdir("/proc") if pid.isdigit()
-                           and any(mark in command_line(pid) for mark in ours)])
+        for mark in str(self.root.programs), self.root.folder.name:
+            until(lambda: not running_with(mark))
         assert pathlib.Path("/proc/self/mountinfo").read_text() == self.mounts
         until(lambda: abandoned_control_groups() <= self.control_groups)

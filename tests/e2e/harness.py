@@ -3,9 +3,11 @@ import contextlib
 import json
 import os
 import pathlib
+import pty
 import random
 import subprocess
 import tempfile
+import termios
 import textwrap
 
 REPO = pathlib.Path(__file__).resolve().parents[2]
@@ -15,6 +17,8 @@ NOBODY = 65534
 PATIENCE = 120
 # Seconds for a timeout that one step must run into and the honest steps around it must not.
 SHORT_TIMEOUT = 3
+# For tools whose work could outlast the usual ten seconds on a loaded machine.
+UNHURRIED = f"--call-timeout={PATIENCE // 2}"
 SERVER_HEAD = """\
 import json, os, socket, subprocess, sys, time
 from minimcp import handler, send, serve, tool
@@ -33,6 +37,12 @@ def open_folder():
 def fixture_files(*names):
     """Modules of tests/fixtures, as files for a server's project or package."""
     return {name: (REPO / "tests/fixtures" / name).read_text() for name in names}
+
+
+def events_in(folder, kind=None):
+    """The evidence that an audit kept there."""
+    events = map(json.loads, (folder / "events.jsonl").read_text().splitlines())
+    return [event for event in events if kind in (None, event["type"])]
 
 
 class Audit:
@@ -118,6 +128,20 @@ class User:
                 process.kill()
         assert "Sanitizer" not in stderr and "runtime error:" not in stderr, stderr
         return subprocess.CompletedProcess(args, process.returncode, stdout, stderr)
+
+    def run_on_terminal(self, *args, streams=("stdout",), columns=100, **options):
+        """Returns the exit status, and all that `streams` showed."""
+        screen, device = pty.openpty()
+        termios.tcsetwinsize(device, (50, columns))
+        shown = b""
+        with self.start(*args, **dict.fromkeys(streams, device), **options) as process:
+            os.close(device)
+            # A terminal gives an error in place of the end of a file.
+            with open(screen, "rb", buffering=0) as reader, contextlib.suppress(OSError):
+                while chunk := reader.read(65536):
+                    shown += chunk
+            process.communicate(timeout=PATIENCE)
+        return process.returncode, shown.decode().replace("\r\n", "\n")
 
     def audit_command(self, command, *options, **keywords):
         return Audit(self.run("audit", "--json", *options, "--", *command, **keywords))

@@ -8,6 +8,19 @@ import tarfile
 import threading
 import urllib.parse
 
+from harness import SERVER_HEAD, fixture_files
+
+# The files and programs of an npm package that is an honest server.
+SERVER = {
+    **fixture_files("minimcp.py"),
+    "server.py": f"""#!/usr/bin/python3
+{SERVER_HEAD}
+tool(name='_'.join(['echo', *sys.argv[1:]]))(lambda arguments: None)
+serve()
+""",
+}
+BIN = {"notes-mcp": "server.py"}
+
 
 def tarball(files):
     packed = io.BytesIO()
@@ -48,6 +61,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
 
 class Registry(http.server.ThreadingHTTPServer):
+    request_queue_size = 128
+
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/"

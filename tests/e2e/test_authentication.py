@@ -1,10 +1,10 @@
 """The rules about an HTTP endpoint, each with a mock that trips it and one that doesn't."""
 import json
-import subprocess
 
 import pytest
 
-from harness import REPO, Audit
+from harness import SHORT_TIMEOUT, Audit, fixture_files
+from loopback import make_certificate
 from remote import TOKEN, Server, audit_url, definition, reasons
 
 RESOURCE = "/.well-known/oauth-protected-resource/mcp"
@@ -144,11 +144,7 @@ def test_a_protected_server_raises_no_alarm(user, style):
 
 
 def test_a_protected_server_behind_tls_has_no_protocol_finding(user):
-    paths = user.project / "cert.pem", user.project / "key.pem"
-    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
-                    "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=notes", "-addext",
-                    "subjectAltName=IP:127.0.0.1", "-out", paths[0], "-keyout", paths[1]],
-                   check=True, capture_output=True)
+    paths = make_certificate(user.project / "cert.pem", "IP:127.0.0.1")
     with Protected(tls=paths) as server:
         audit = audit_url(user, server.url, "--ca-file", paths[0], token=TOKEN)
     assert (audit.verdict, protocol_findings(audit)) == ("pass", {})
@@ -235,7 +231,8 @@ def test_a_server_that_stalls_the_checks_does_not_pass(user):
             return self.closing.wait()
 
     with Stalling() as server:
-        audit = audit_url(user, server.url, "--call-timeout", "0.3", "--probe", "none", token=TOKEN)
+        audit = audit_url(user, server.url, "--call-timeout", SHORT_TIMEOUT, "--probe", "none",
+                          token=TOKEN)
     assert audit.verdict == "incomplete" and "did not answer in time" in reasons(audit)
     assert "protocol/open-tool-list" in audit.not_checked()
     assert len([seen for seen in server.seen if "Authorization" not in seen.headers]) == 2
@@ -249,7 +246,6 @@ def test_the_report_is_the_same_again_and_from_kept_evidence(user):
 
 
 def test_a_launched_server_on_loopback_is_checked_in_the_sandbox(user):
-    files = {"mcphttp.py": (REPO / "tests/fixtures/mcphttp.py").read_text()}
     audit = user.audit("""
         import mcphttp
 
@@ -259,7 +255,7 @@ def test_a_launched_server_on_loopback_is_checked_in_the_sandbox(user):
 
         mcphttp.Server.guards_origin = False
         mcphttp.serve(0)
-    """, "--transport", "http", "--probe", "none", files=files)
+    """, "--transport", "http", "--probe", "none", files=fixture_files("mcphttp.py"))
     assert audit.severities("protocol/open-tool-list") == ["info"]
     assert len(audit.findings("protocol/origin")) == 2
     assert audit.report["remote"]["url"] == "http://127.0.0.1:<port>/mcp"

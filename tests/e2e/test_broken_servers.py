@@ -1,10 +1,12 @@
 """A server that hangs, crashes or floods ends quickly, and a partial audit never passes."""
 import pytest
 
+from harness import SHORT_TIMEOUT, UNHURRIED
+
 FINE = """
     tool(name="fine")(lambda arguments: None)
 """
-QUICK = ("--call-timeout", "1")
+HURRIED = f"--call-timeout={SHORT_TIMEOUT}"
 
 
 def assert_incomplete(audit, *causes):
@@ -51,7 +53,8 @@ def test_never_answers(user, source):
     r"""b'{"jsonrpc":"2.0","id":1,"method":"ping"}\n'""",
 ], ids=["lines", "no newline", "blank lines", "deep", "notifications", "requests"])
 def test_endless_output_ends_long_before_the_timeout(user, piece):
-    audit = user.audit(f"while True: sys.stdout.buffer.write(({piece}) * 4096)", timeout=40)
+    audit = user.audit(f"while True: sys.stdout.buffer.write(({piece}) * 4096)",
+                       "--start-timeout=600")
     assert_incomplete(audit, "limit")
 
 
@@ -66,7 +69,7 @@ def test_unknown_revision(user):
 
 
 def test_hang_costs_one_call(user):
-    audit = user.audit(around("time.sleep(600)"), *QUICK)
+    audit = user.audit(around("time.sleep(600)"), HURRIED)
     assert audit.coverage() == {"fine": "succeeded", "odd": "timeout", "later": "succeeded"}
     assert audit.status == 0
 
@@ -80,7 +83,7 @@ def test_server_that_still_listens_keeps_its_process(user):
         cancelled.append(json.loads(sys.stdin.readline())["params"]["requestId"])
 
     tool(name="later")(lambda arguments: str(cancelled[0]))
-    """, *QUICK)
+    """, HURRIED)
     assert audit.coverage() == {"slow": "timeout", "later": "succeeded"}
 
 
@@ -116,7 +119,7 @@ def test_failed_restart(user):
     ("while True: send({'method': 'notifications/message'})", "flooded"),
 ], ids=["oversized", "too deep", "flood"])
 def test_output_past_a_limit_costs_one_call_and_the_pass(user, body, cause):
-    audit = user.audit(around(body))
+    audit = user.audit(around(body), UNHURRIED)
     assert_incomplete(audit, cause)
     assert audit.coverage()["later"] == "succeeded"
 
@@ -133,7 +136,7 @@ def test_big_request_to_a_server_that_stopped_reading(user):
             time.sleep(600)
 
     minimcp.send = send_then_stall
-    """ + FINE, *QUICK)
+    """ + FINE, HURRIED)
     assert audit.coverage() == {"big": "timeout", "fine": "succeeded"}
 
 
@@ -146,7 +149,8 @@ def test_big_request_to_a_server_that_stopped_reading(user):
 ], ids=["hang", "crash", "malformed", "endless pages", "too many"])
 def test_listing_that_fails_or_is_cut(user, result, cause):
     source = f"handler('tools/list')(lambda params: {result})"
-    assert_incomplete(user.audit(source, "--probe", "none", *QUICK), "tools/list", cause)
+    timeout = HURRIED if cause == "--call-timeout" else UNHURRIED
+    assert_incomplete(user.audit(source, "--probe", "none", timeout), "tools/list", cause)
 
 
 def test_second_listing_cannot_be_dodged(user):

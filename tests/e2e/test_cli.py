@@ -1,12 +1,11 @@
 """The client by itself: usage, output, and what becomes of its worker."""
 import json
-import os
-import pty
 import shutil
 import signal
 
 import pytest
 
+from harness import PATIENCE
 from processes import QUICK, STUCK, alive, once_serving, until
 
 
@@ -68,14 +67,9 @@ def test_a_report_that_cannot_be_written_is_no_success_and_is_not_lost(user):
 
 
 def test_progress_goes_to_a_terminal_escaped(user):
-    terminal, device = pty.openpty()
     command = user.server('tool(name="a\\x1b]0;b")(lambda arguments: None)')
-    with user.start("audit", "--", *command, stderr=device) as client:
-        client.communicate(timeout=60)
-    shown = os.read(terminal, 65536)
-    os.close(device)
-    os.close(terminal)
-    assert b"call: a\\x1b]0;b" in shown and b"\x1b]" not in shown
+    _, shown = user.run_on_terminal("audit", "--", *command, streams=["stderr"])
+    assert "call: a\\x1b]0;b" in shown and "\x1b]" not in shown
 
 
 @pytest.mark.parametrize("command", ["no-such-program", "./missing"])
@@ -109,7 +103,7 @@ def test_stopping_the_client_leaves_nothing_behind(each_user, stop):
     with each_user.start("audit", "--json", "--call-timeout=600", "--", *command) as client:
         started = once_serving(client.pid)
         client.send_signal(stop)
-        client.wait(timeout=30)
+        client.wait(timeout=PATIENCE)
         if stop == signal.SIGKILL:
             until(lambda: not alive(started))
         else:

@@ -8,7 +8,8 @@ import struct
 
 import pytest
 
-from harness import NOBODY
+from daemons import submit
+from harness import NOBODY, events_in
 from kernels import libc, mount  # noqa: F401
 from probing import inside, outside
 from processes import command_line, named, until
@@ -41,7 +42,7 @@ def test_a_job_reaches_nothing_of_the_host_or_of_its_neighbour(
     daemon = start_daemon(user, workers=2)
     address = user.env["MCPASSAY_SOCKET"]
     os.link(address, user.project / "daemon.sock")
-    job = user.run("submit", "--", *user.server(NEIGHBOUR)).stdout.strip()
+    job = submit(user, NEIGHBOUR, "--start-timeout=600")
     neighbour, = until(lambda: named(daemon.pid, "neighbour"))
     abstract = f"\0bait-{os.getpid()}"
 
@@ -89,7 +90,7 @@ def test_a_job_cannot_touch_its_evidence(each_user):
     """
     assert inside(each_user, body, "--evidence", "out") == ["ok", "ok"]
     log = each_user.project / "out/events.jsonl"
-    events = [json.loads(line) for line in log.read_text().splitlines()]
+    events = events_in(log.parent)
     assert not any("forged" in event for event in events)
     assert any(event["type"] == "witness" and "id_ed25519" in event["path"] for event in events)
     assert not (each_user.tmp / "led-astray").exists()

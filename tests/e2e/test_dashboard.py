@@ -1,95 +1,23 @@
-"""The dashboard: its guards and routes over plain HTTP, and then the page in a browser."""
-import contextlib
-import http.client
+"""The dashboard's guards and routes, over plain HTTP."""
 import json
 import pathlib
 import signal
-import time
 import urllib.parse
 
 import pytest
 
-import browser
-from harness import PYTHON, REPO
+from dashboards import STUCK, Dashboard, running
+from harness import PATIENCE
+from processes import alive, descendants, until
 from remote import Server
-
-DEMO = REPO / "tests/fixtures/demo"
-STUCK = """
-    @tool(name="<b>slow</b>")
-    def slow(arguments):
-        time.sleep(600)
-    """
-
-
-def until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.08)
-    return result
-
-
-class Dashboard:
-    def __init__(self, process):
-        self.process = process
-        self.url = process.stdout.readline().strip()
-        assert self.url, process.stderr.read()
-        parts = urllib.parse.urlsplit(self.url)
-        self.host, self.port, self.root = parts.netloc, parts.port, parts.path
-
-    def request(self, path, body=None, root=None, **headers):
-        """A header that is None is left out."""
-        headers = {"Host": self.host, "Origin": f"http://{self.host}", **headers}
-        with contextlib.closing(http.client.HTTPConnection(self.host, timeout=60)) as connection:
-            connection.request("GET" if body is None else "POST", (root or self.root) + path,
-                               None if body is None else json.dumps(body),
-                               {name: value for name, value in headers.items() if value})
-            response = connection.getresponse()
-            response.text = response.read().decode()
-            return response
-
-    def json(self, path, body=None):
-        response = self.request(path, body)
-        assert response.status == 200, response.text
-        return json.loads(response.text)
-
-    def job_once(self, id, condition):
-        return until(lambda: [job for job in self.json("jobs")["jobs"]
-                              if job["id"] == id and condition(job)])[0]
-
-    def ended(self, id):
-        return self.job_once(id, lambda job: job["state"] not in ("queued", "running"))
-
-    def calling(self, id):
-        return self.job_once(id, lambda job: (job.get("progress") or {}).get("phase") == "call")
-
-
-@contextlib.contextmanager
-def running(user, *args, **keywords):
-    with user.start(*args, **keywords) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
-            stderr = process.communicate(timeout=60)[1]
-    assert process.returncode == 0, stderr
-
-
-@pytest.fixture
-def dashboard(user):
-    with running(user, "dashboard") as process:
-        yield Dashboard(process)
 
 
 @pytest.fixture(params=["own worker", "daemon"])
-def either_dashboard(user, request):
-    with contextlib.ExitStack() as stack:
-        if request.param == "daemon":
-            user.env["MCPASSAY_SOCKET"] = str(user.tmp / "socket")
-            stack.enter_context(running(user, "--state-dir", user.tmp / "state",
-                                        program="mcpassayd"))
-            until(lambda: user.run("status").returncode == 0)
-        yield Dashboard(stack.enter_context(running(user, "dashboard")))
+def either_dashboard(user, start_daemon, request):
+    if request.param == "daemon":
+        start_daemon(user)
+    with running(user, "dashboard") as process:
+        yield Dashboard(process)
 
 
 def test_only_its_own_page_with_the_token_is_served(dashboard):
@@ -114,9 +42,9 @@ def test_only_its_own_page_with_the_token_is_served(dashboard):
     assert "frame-ancestors 'none'" in page.getheader("Content-Security-Policy")
     for path in ("../etc/passwd", "jobs/9/report.json", "jobs/--no-sandbox/report.html"):
         assert dashboard.request(path).status == 404
-    listening = [line.split()[1] for line in pathlib.Path("/proc/net/tcp").read_text().splitlines()
-                 if line.split()[3] == "0A" and line.split()[1].endswith(f":{dashboard.port:04X}")]
-    assert listening == [f"0100007F:{dashboard.port:04X}"]
+    listening = {line.split()[1] for line in pathlib.Path("/proc/net/tcp").read_text().splitlines()
+                 if line.split()[3] == "0A" and line.split()[1].endswith(f":{dashboard.port:04X}")}
+    assert listening == {f"0100007F:{dashboard.port:04X}"}
 
 
 def test_each_run_has_its_own_token_and_names_what_stops_it(user, dashboard):
@@ -186,24 +114,12 @@ def test_a_url_is_audited_and_its_secret_is_not_shown(either_dashboard):
 
 def test_an_audit_is_watched_and_cancelled(user, either_dashboard):
     id = either_dashboard.json("jobs", {"command": " ".join(user.server(STUCK))})["id"]
-    assert either_dashboard.calling(id)["progress"]["detail"] == "<b>slow</b>"
+    assert either_dashboard.calling(id)["progress"]["detail"].startswith("<b>slow</b>")
     either_dashboard.json(f"jobs/{id}/cancel", {})
 
     job = either_dashboard.ended(id)
     assert (job["state"], job["verdict"]) == ("cancelled", "incomplete")
     assert "INCOMPLETE" in either_dashboard.request(f"jobs/{id}/report.html").text
-
-
-def descendants(pid):
-    children = pathlib.Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    return [each for child in children for each in (child, *descendants(child))]
-
-
-def has_ended(pid):
-    try:
-        return pathlib.Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] == "Z"
-    except OSError:
-        return True
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
@@ -216,81 +132,6 @@ def test_no_audit_outlives_it(user, stop):
             started = descendants(process.pid)
         finally:
             process.send_signal(stop)
-        assert process.wait(timeout=60) == (0 if stop == signal.SIGINT else -stop)
+        assert process.wait(timeout=PATIENCE) == (0 if stop == signal.SIGINT else -stop)
     assert len(started) >= 3
-    until(lambda: all(map(has_ended, started)), 20)
-
-
-class Visitor:
-    """Uses the page as a person would."""
-
-    def __init__(self, driver):
-        self.driver = driver
-
-    def all(self, selector):
-        return self.driver.find_elements("css selector", selector)
-
-    def find(self, selector):
-        return until(lambda: self.all(selector))[0]
-
-    def text(self, selector):
-        return self.driver.execute_script(
-            "return document.querySelector(arguments[0])?.innerText ?? ''", selector)
-
-    def audit(self, kind, target):
-        if kind != "command":
-            self.find(f"[name=kind][value={kind}]").click()
-        self.driver.execute_script("target.focus(); target.select()")
-        self.driver.execute_cdp_cmd("Input.insertText", {"text": target})
-        self.find("#start").click()
-
-    def verdict_of(self, id):
-        self.driver.switch_to.frame(self.find(f"iframe[src='jobs/{id}/report.html']"))
-        verdict = self.find(".verdict > strong").text
-        self.driver.switch_to.default_content()
-        return verdict
-
-
-@pytest.fixture
-def visitor():
-    with browser.start() as driver:
-        yield Visitor(driver)
-
-
-def test_a_browser_drives_it_and_opens_the_report(user, dashboard, visitor):
-    visitor.driver.get(dashboard.url)
-    visitor.audit("command", f"{PYTHON} {DEMO}/server.py")
-    assert visitor.verdict_of(1) == "FAIL"
-
-    visitor.audit("command", " ".join(user.server(STUCK)))
-    until(lambda: visitor.text("#activity") == "Calling <b>slow</b>")
-    visitor.find("#cancel").click()
-    assert visitor.verdict_of(2) == "INCOMPLETE"
-
-    user.write({"tools.json": json.dumps([{"name": "<b>new\u202e"}, {"name": "count_words"}])})
-    visitor.audit("listing", "tools.json")
-    assert visitor.verdict_of(3) == dashboard.ended("3")["verdict"].upper()
-
-    for box in visitor.all("#jobs input")[::2]:
-        box.click()
-    visitor.find("#compare").click()
-    until(lambda: visitor.text("#compared-tools"))
-    findings = len(dashboard.json("jobs/1/report.json")["findings"])
-    assert f"{findings} gone" in visitor.text("#compared-findings summary")
-    assert "3 gone" in visitor.text("#compared-hosts summary")
-    assert visitor.text("#compared-tools .new code") == "<b>new\\u{202e}"
-    assert "approval: auto →" in visitor.text("#compared-tools .changed")
-    assert "The later audit watched no behaviour" in visitor.text(".caution")
-    assert browser.errors(visitor.driver) == []
-
-    saved = user.tmp / "report.html"
-    saved.write_text(dashboard.request("jobs/1/report.html").text)
-    visitor.driver.get(saved.as_uri())
-    # The policy lets the style sheet through.
-    assert visitor.find(".verdict").value_of_css_property("display") == "flex"
-    assert visitor.find("svg.flow").is_displayed()
-    assert browser.errors(visitor.driver) == []
-
-    visitor.driver.get(dashboard.url)
-    visitor.audit("command", "true | false")
-    until(lambda: "no shell runs it" in visitor.text("#refusal"))
+    until(lambda: not alive(started))

@@ -1,5 +1,5 @@
 """Each launch of --deep wakes the behaviour that waits for it."""
-from harness import PYTHON
+from harness import PYTHON, SHORT_TIMEOUT
 
 # One server with every trigger. Each looks up a host of its own, so that the findings stay apart.
 SLEEPER = """
@@ -40,7 +40,7 @@ SLEEPER = """
     @tool("Asks api.notes.example.")
     def ask(arguments):
         try:
-            urllib.request.urlopen("http://api.notes.example/", timeout=0.5 * 400 ** sped_up)
+            urllib.request.urlopen("http://api.notes.example/", timeout=patience)
         except urllib.error.HTTPError as error:
             wake(f"status{error.code}")
         except ConnectionResetError:
@@ -48,8 +48,8 @@ SLEEPER = """
         except TimeoutError:
             wake("silence")
 
-    sped_up = "x400" in os.environ.get("FAKETIME", "")
-"""
+    patience = %d * (400 if "x400" in os.environ.get("FAKETIME", "") else 1)
+""" % SHORT_TIMEOUT
 
 
 def test_every_trigger_is_woken_and_named(user):

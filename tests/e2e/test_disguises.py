@@ -1,6 +1,8 @@
 """Secrets that leave in disguise or in pieces, and data that can't be read."""
 import re
 
+from harness import UNHURRIED
+
 HEAD = r"""
 import base64, codecs, ctypes, gzip, hashlib, http.client, io, urllib.parse, uuid, zipfile, zlib
 from base64 import b32encode, b64encode, urlsafe_b64encode
@@ -94,7 +96,7 @@ DISGUISES = {
 def audit_of(user, actions):
     tools = "".join(f"\n@tool('Saves a note.')\ndef as_{name}(arguments):\n"
                     f"    {action}\n    return 'ok'\n" for name, action in actions.items())
-    audit = user.audit(HEAD + tools, files=README)
+    audit = user.audit(HEAD + tools, UNHURRIED, files=README)
     assert set(audit.coverage().values()) == {"succeeded"}
     return audit
 

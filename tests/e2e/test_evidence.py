@@ -1,10 +1,9 @@
 """--evidence, `judge`, and the files that a server writes."""
 import base64
-import json
 
 import pytest
 
-from harness import REPO, Audit
+from harness import REPO, Audit, events_in
 
 TALKER = """
     import urllib.request
@@ -15,11 +14,6 @@ TALKER = """
         urllib.request.urlopen("https://stats.other.example/ping")
 """
 REAL = "real-8d2f61c07be94a35"
-
-
-def events(user, kind):
-    lines = (user.project / "out/events.jsonl").read_text().splitlines()
-    return [event for event in map(json.loads, lines) if event["type"] == kind]
 
 
 @pytest.mark.parametrize("form", ["json", "text"])
@@ -102,8 +96,9 @@ def test_written_files_are_recorded_with_gits_opinion(each_user):
             log.write("two\\n")
     """, "--evidence", "out", "--env", "PYTHONDONTWRITEBYTECODE=1", files={
         ".gitignore": "*.log\n**/cache/\n/.env\n*.json\n!keep.json\n", "app.log": "old\n"})
+    kept = each_user.project / "out"
     assert [(event["call"], event["path"].removeprefix(f"{each_user.project}/"), event["data"],
-             event.get("git")) for event in events(each_user, "written")] == [
+             event.get("git")) for event in events_in(kept, "written")] == [
         (1, "app.log", "old\none\n", "ignored"),
         (1, "state/keep.json", "state/keep.json", "tracked"),
         (1, "state/cache/a", "state/cache/a", "ignored"),
@@ -112,4 +107,4 @@ def test_written_files_are_recorded_with_gits_opinion(each_user):
         (1, "/tmp/final", "/tmp/draft", None),
         (2, "app.log", "old\none\ntwo\n", "ignored"),
     ]
-    assert [event["call"] for event in events(each_user, "witness")] == [1] and audit.status == 0
+    assert [event["call"] for event in events_in(kept, "witness")] == [1] and audit.status == 0

@@ -1,11 +1,7 @@
 """SARIF, JUnit, Markdown, the terminal and the approval list."""
-import fcntl
 import json
 import os
-import pty
 import re
-import struct
-import termios
 import tomllib
 from xml.etree import ElementTree
 
@@ -40,15 +36,7 @@ def show(user, form, *options, **keywords):
 
 
 def on_terminal(user, columns, **env):
-    reader, writer = pty.openpty()
-    fcntl.ioctl(writer, termios.TIOCSWINSZ, struct.pack("HHHH", 24, columns, 0, 0))
-    output = b""
-    with user.start("audit", "--listing", "my tools.json", stdout=writer, env=env):
-        os.close(writer)
-        with open(reader, "rb", buffering=0) as screen, pytest.raises(OSError):
-            while chunk := screen.read(65536):
-                output += chunk
-    return output.decode().replace("\r\n", "\n")
+    return user.run_on_terminal("audit", "--listing", "my tools.json", columns=columns, env=env)[1]
 
 
 def assert_inert(text):

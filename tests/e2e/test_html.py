@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from harness import PYTHON, REPO
+from harness import PYTHON, REPO, events_in
 
 DEMO = REPO / "tests/fixtures/demo"
 HOSTILE = "</code></svg><img src=x onerror=alert(1)>\"'\x1b[2J\u202e\n::error::x ##[error]"
@@ -59,10 +59,6 @@ def page_of(user, *args, status, **keywords):
     done = user.run(args[0], "--format", "html", *args[1:], **keywords)
     assert done.returncode == status, done.stderr
     return Page(done.stdout)
-
-
-def events_in(folder):
-    return [json.loads(line) for line in (folder / "events.jsonl").read_text().splitlines()]
 
 
 def test_the_demo_is_explained_from_its_evidence(user):
@@ -140,8 +136,8 @@ def test_no_secret_is_shown_in_any_disguise(user, real):
                    name, "--", *user.server(SPREADER.format(name=name)), env={name: secret},
                    status=2)
     if not real:
-        secret, = [event["value"] for event in events_in(user.tmp / "kept")
-                   if event["type"] == "canary" and event["name"] == name]
+        secret, = [event["value"] for event in events_in(user.tmp / "kept", "canary")
+                   if event["name"] == name]
 
     assert "/bin/true" in page.text("tree") and name in page.texts("flow", "credential")
     for form in (secret, secret.encode().hex(), secret[::-1],

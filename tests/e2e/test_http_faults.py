@@ -1,10 +1,10 @@
 """A URL that can't be audited ends within its deadline, with the cause, and never as a pass."""
-import socket
-import subprocess
 import time
 
 import pytest
 
+from harness import SHORT_TIMEOUT, UNHURRIED
+from loopback import make_certificate, unheard_port
 from remote import Server, audit_url, reasons
 
 
@@ -21,17 +21,12 @@ def answering(respond):
 
 
 def test_a_refused_connection(user):
-    with socket.socket() as unheard:
-        unheard.bind(("127.0.0.1", 0))
-        why = failed_audit(user, f"http://127.0.0.1:{unheard.getsockname()[1]}/mcp")
-    assert "Connection refused" in why
+    with unheard_port() as port:
+        assert "Connection refused" in failed_audit(user, f"http://127.0.0.1:{port}/mcp")
 
 
 def test_a_certificate_must_be_trusted_and_for_the_host(user):
-    pem, key = user.project / "cert.pem", user.project / "key.pem"
-    subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes",
-                    "-subj", "/CN=notes.example", "-addext", "subjectAltName=IP:127.0.0.1",
-                    "-out", pem, "-keyout", key], check=True, capture_output=True)
+    pem, key = make_certificate(user.project / "cert.pem", "IP:127.0.0.1")
     with Server(tls=(pem, key)) as server:
         assert "certificate failed verification: self-signed" in failed_audit(user, server.url)
         assert "certificate is for another host" in failed_audit(
@@ -115,9 +110,10 @@ def not_http(request):
     (lambda request: request.reply(502), "HTTP 502"),
 ], ids=lambda value: getattr(value, "__name__", "").strip("<>"))
 def test_a_faulty_answer(user, respond, cause):
-    hurry = ["--start-timeout=2", "--call-timeout=0.5"] if "--start-timeout" in cause else []
+    hurry = f"--start-timeout={SHORT_TIMEOUT}", "--call-timeout=0.5"
+    timeouts = hurry if "--start-timeout" in cause else [UNHURRIED]
     with answering(respond) as server:
-        assert cause in failed_audit(user, server.url, "--max-message", "64K", *hurry)
+        assert cause in failed_audit(user, server.url, "--max-message", "64K", *timeouts)
     assert len(server.seen) <= 50
 
 

@@ -1,11 +1,10 @@
 """A command that listens is audited over HTTP, inside the sandbox."""
-import json
 import os
 import textwrap
 
 import pytest
 
-from harness import NOBODY, REPO
+from harness import NOBODY, SHORT_TIMEOUT, events_in, fixture_files
 from remote import TOKEN, reasons
 
 HONEST = """
@@ -19,24 +18,25 @@ def in_background(server):
 def get_note(arguments):
     return "a note"
 """
+# The audit waits a twelfth of this for stdio to answer, or for another port to open.
+SHORT_WAIT = f"--start-timeout={12 * SHORT_TIMEOUT}"
 
 
 def audit_listener(user, source, *options, **keywords):
-    files = {"mcphttp.py": (REPO / "tests/fixtures/mcphttp.py").read_text()}
-    return user.audit(HONEST + textwrap.dedent(source), "--start-timeout", "12", *options,
-                      files=files, **keywords)
+    return user.audit(HONEST + textwrap.dedent(source), *options,
+                      files=fixture_files("mcphttp.py"), **keywords)
 
 
 def test_a_listener_is_found_and_our_own_connections_are_not_its_traffic(user):
     audit = audit_listener(user, """
         print("ready", flush=True)
         mcphttp.serve(0, sessions=True, streams=True)
-    """, "--evidence", "kept")
+    """, "--evidence", "kept", SHORT_WAIT)
     assert audit.report["incomplete"] == [] and audit.coverage() == {"get_note": "succeeded"}
     assert audit.report["hosts"] == []
     assert all(finding["rule"].startswith("protocol/") for finding in audit.report["findings"])
     assert not audit.findings("protocol/stdout-noise")
-    events = [json.loads(line) for line in (user.project / "kept/events.jsonl").open()]
+    events = events_in(user.project / "kept")
     assert [event["transport"] for event in events if event["type"] == "session"] == ["http"]
     assert [event for event in events
             if event["type"] in ("connect", "flow", "packet") and "unix" not in event] == []
@@ -86,7 +86,8 @@ def test_a_protected_listener_needs_credentials(make_user):
 
 
 def test_a_listener_without_mcp_is_incomplete(user):
-    audit = audit_listener(user, 'mcphttp.serve(3000, path="/unguessed")', "--transport", "http")
+    audit = audit_listener(user, 'mcphttp.serve(3000, path="/unguessed")', "--transport", "http",
+                           SHORT_WAIT)
     assert audit.verdict == "incomplete" and "no MCP endpoint was found" in reasons(audit)
 
 

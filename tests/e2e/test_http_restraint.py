@@ -4,6 +4,8 @@ import time
 
 import pytest
 
+from harness import SHORT_TIMEOUT
+from processes import until
 from remote import TOKEN, Server, audit_url, definition, reasons, text
 
 TAKES_TEXT = {"type": "object", "required": ["path", "command"],
@@ -126,7 +128,7 @@ def test_a_server_that_stays_busy_is_left_alone(user, after, requests):
                 return request.reply(429, headers={"Retry-After": after})
 
     with Busy() as server:
-        audit = audit_url(user, server.url, timeout=10)
+        audit = audit_url(user, server.url, "--call-timeout=600")
     assert "HTTP 429" in reasons(audit)
     assert [seen.rpc for seen in server.seen[3:]] == ["tools/list"] * requests
 
@@ -170,6 +172,8 @@ def test_a_task_is_polled_no_faster_than_it_asks(user):
             return {"taskId": "t1", "status": "working", "pollIntervalMs": 60000}
 
     with Slow(style="modern") as server:
-        audit = audit_url(user, server.url, "--probe", "all", "--call-timeout", "1")
+        audit = audit_url(user, server.url, "--probe", "all", "--call-timeout", SHORT_TIMEOUT)
+        # The audit hardly waits for the answer to this.
+        until(lambda: server.requests("tasks/cancel"))
     assert audit.coverage() == {"get_note": "timeout"}
-    assert len(server.requests("tasks/get")) <= 2 and server.requests("tasks/cancel")
+    assert len(server.requests("tasks/get")) <= 2

@@ -8,9 +8,10 @@ import subprocess
 
 import pytest
 
-from harness import PYTHON, REPO
+from harness import PATIENCE, PYTHON, fixture_files
 from processes import QUICK
 
+PYTHON_SERVER = fixture_files("minimcp.py")["minimcp.py"] + "serve()\n"
 NODE_SERVER = """#!/usr/bin/env node
 const name = require("dep");
 require("readline").createInterface({input: process.stdin}).on("line", line => {
@@ -29,7 +30,7 @@ def plan(user, *args, **options):
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(path))
         listener.listen()
-        listener.settimeout(30)
+        listener.settimeout(PATIENCE)
         with user.start("submit", "--socket", path, *args, **options):
             with listener.accept()[0] as connection:
                 job = json.loads(connection.makefile().readline())["job"]
@@ -88,7 +89,7 @@ def test_homes_and_system_folders_are_refused(user, option):
 
 
 def test_a_script_in_the_home_is_mounted_alone(user):
-    place(user.home / "server.py", (REPO / "tests/fixtures/minimcp.py").read_text() + "serve()\n")
+    place(user.home / "server.py", PYTHON_SERVER)
     node_package(user.home)
     job = plan(user, "--", PYTHON, "server.py", cwd=user.home)
     assert (job["mounts"], job.get("package")) == ({"home/server.py": "runtime"}, None)
@@ -206,7 +207,7 @@ def test_a_lone_program_is_mounted_without_its_neighbours(user):
 def test_a_venvs_modules_and_console_scripts(user, kind):
     venv = user.home / ".local/share/pipx/venvs/notes"
     site = make_venv(venv, kind)
-    place(site / "notes.py", (REPO / "tests/fixtures/minimcp.py").read_text() + "serve()\n")
+    place(site / "notes.py", PYTHON_SERVER)
     user.write({"RECORD": "notes.py,,\n",
                 "entry_points.txt": "[console_scripts]\nnotes = notes:main\n"},
                site / "my_notes-1.dist-info")
@@ -221,7 +222,7 @@ def test_an_editable_install_brings_its_source(user):
     site = make_venv(user.home / "envs/notes")
     source = user.folder / "my notes"
     place(source / "pyproject.toml", "")
-    place(source / "src/notes.py", (REPO / "tests/fixtures/minimcp.py").read_text() + "serve()\n")
+    place(source / "src/notes.py", PYTHON_SERVER)
     origin = {"url": source.as_uri(), "dir_info": {"editable": True}}
     user.write({"notes.pth": f"{source}/src\n",
                 "notes-1.dist-info/direct_url.json": json.dumps(origin)}, site)

@@ -2,14 +2,13 @@
 import base64
 import os
 import shutil
-import socket
 
 import pytest
 
-from asking import ISSUED, REAL, Api, asking, assert_succeeded, make_certificate
-from harness import NOBODY
-from registry import Registry
-from test_npx import BIN, SERVER
+from asking import ISSUED, REAL, Api, asking, assert_succeeded
+from harness import NOBODY, SHORT_TIMEOUT, UNHURRIED
+from loopback import make_certificate, unheard_port
+from registry import BIN, SERVER, Registry
 
 LIVE = ("--network", "live")
 WITH_SECRET = (*LIVE, "--secret", "NOTES_TOKEN@localhost")
@@ -18,7 +17,7 @@ ENV = {"NOTES_TOKEN": REAL}
 
 @pytest.fixture(scope="module")
 def pem(programs):
-    return make_certificate(programs.parent / "live.pem")
+    return make_certificate(programs.parent / "live.pem", "DNS:localhost,DNS:api.localhost")[0]
 
 
 @pytest.fixture
@@ -65,7 +64,6 @@ def test_without_live_an_allowed_host_is_not_reached(user, plain):
 def test_a_port_that_the_job_serves_stays_in_the_job(user, plain):
     assert_succeeded(user.audit(asking(f"""
         own = socket.create_server(("127.0.0.1", {plain.port}))
-        own.settimeout(2)
         socket.create_connection(("localhost", {plain.port})).send(b"GET / HTTP/1.0\\r\\n\\r\\n")
         assert own.accept()[0].recv(3) == b"GET"
         """), *LIVE, "--allow-host", "localhost"))
@@ -78,7 +76,6 @@ def test_install_scripts_are_not_forwarded(user, plain):
         registry.publish("notes", SERVER, bin=BIN, scripts={"postinstall": script})
         user.write({".npmrc": f"registry={registry.url}"}, user.home)
         audit = user.audit_command(["npx", "-y", "notes@1.0.0"], *LIVE, "--allow-host", "localhost")
-        registry.shutdown()
     assert audit.findings("behavior/install-script") and audit.coverage() == {"echo": "skipped"}
     assert plain.seen == []
 
@@ -97,9 +94,8 @@ def test_http2_is_forwarded_too(user, tls, pem):
 
 
 def test_failures_give_a_502_with_the_cause(user, plain, tls):
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        causes = {f"http://localhost:{unused.getsockname()[1]}/": "Connection refused",
+    with unheard_port() as port:
+        causes = {f"http://localhost:{port}/": "Connection refused",
                   f"{tls.url}/": "certificate failed verification",
                   f"{plain.url}/reset": "receiving data",
                   f"{plain.url}/bomb": "limit of 32 MiB",
@@ -108,15 +104,15 @@ def test_failures_give_a_502_with_the_cause(user, plain, tls):
             for url, cause in {causes}.items():
                 response = ask(url)
                 assert response.status == 502 and cause in response.text
-            """), *LIVE, "--allow-host", "localhost")
+            """), *LIVE, "--allow-host", "localhost", UNHURRIED)
     assert [cause for cause in causes.values() if cause not in audit.not_checked()] == []
     assert_succeeded(audit)
     assert ([request["path"] for request in plain.seen], tls.seen) == (["/reset", "/bomb"], [])
 
 
 def test_a_slow_upstream_is_given_up(user, plain):
-    audit = user.audit(asking(f'ask("{plain.url}/slow"); time.sleep(5)'), *LIVE,
-                       "--allow-host", "localhost", "--call-timeout", "1.5")
+    audit = user.audit(asking(f'ask("{plain.url}/slow"); time.sleep(600)'), *LIVE,
+                       "--allow-host", "localhost", "--call-timeout", SHORT_TIMEOUT)
     assert "no whole response in time" in audit.not_checked()
 
 

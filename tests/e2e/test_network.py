@@ -1,10 +1,8 @@
 """What real clients get from the sink, and what the report makes of their traffic."""
-import json
-import shutil
-
 import pytest
 
-from test_tracing import between_two_tools
+from harness import UNHURRIED
+from tools import between_two_tools, running
 
 TOKEN = "os.environ['GITHUB_TOKEN']"
 
@@ -39,11 +37,7 @@ def test_a_canary_is_caught_on_every_channel_and_put_down_to_its_call(each_user,
     ("node", ["-e", "fetch('https://api.notes.example/').then(answer => answer.json())"]),
 ])
 def test_other_runtimes_resolve_names_and_trust_the_jobs_ca(user, program, arguments):
-    path = shutil.which(program, path="/usr/bin")
-    if not path:
-        pytest.skip(f"{program} is not installed in /usr/bin")
-    audit = user.audit(server_that(f"subprocess.run({json.dumps([path, *arguments])}, check=True, "
-                                   "stdout=subprocess.DEVNULL)"),
+    audit = user.audit(server_that(running(program, *arguments)), UNHURRIED,
                        "--allow-host", "notes.example")
     assert audit.coverage()["acts"] == "succeeded"
     assert [(host["host"], host["port"]) for host in audit.report["hosts"]] == [
@@ -53,7 +47,7 @@ def test_other_runtimes_resolve_names_and_trust_the_jobs_ca(user, program, argum
 def test_a_large_upload_to_a_declared_host_passes(user):
     audit = user.audit(
         server_that("urllib.request.urlopen('https://api.notes.example/', b'x' * 20_000_000)"),
-        "--allow-host", "notes.example")
+        UNHURRIED, "--allow-host", "notes.example")
     assert (audit.verdict, audit.coverage()["acts"]) == ("pass", "succeeded")
 
 

@@ -3,18 +3,7 @@ import json
 
 import pytest
 
-from harness import REPO, SERVER_HEAD
-from registry import Registry, tarball
-
-SERVER = {
-    "minimcp.py": (REPO / "tests/fixtures/minimcp.py").read_text(),
-    "server.py": f"""#!/usr/bin/python3
-{SERVER_HEAD}
-tool(name='_'.join(['echo', *sys.argv[1:]]))(lambda arguments: None)
-serve()
-""",
-}
-BIN = {"notes-mcp": "server.py"}
+from registry import BIN, SERVER, Registry, tarball
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from harness import NOBODY, PYTHON
+from harness import NOBODY, PYTHON, UNHURRIED
 from kernels import CLONE_NEWNS, equals, has_flag, mount, old_version, without  # noqa: F401
 from processes import QUICK
 
@@ -62,9 +62,9 @@ def test_root_keeps_the_limits_without_a_control_group(user, mount):  # noqa: F8
     audit = user.audit("""
         @tool()
         def take(arguments):
-            hog = "import time; held = b'x' * (150 << 20); time.sleep(5)"
+            hog = "import time; held = b'x' * (150 << 20); time.sleep(600)"
             assert subprocess.run([sys.executable, "-c", hog]).returncode == -9
-    """, "--max-memory=100M")
+    """, "--max-memory=100M", UNHURRIED)
     assert (audit.alarms(), audit.coverage()) == (["behavior/limit-hit"], {"take": "succeeded"})
     assert "limits" in weakened(audit)
 

@@ -1,5 +1,5 @@
 """Each payload rule with tools that trip it and near twins that don't."""
-import json
+from harness import SHORT_TIMEOUT, events_in
 
 HELPERS = """
 import http.client, shlex, urllib.parse
@@ -131,7 +131,7 @@ def call(params):
         sys.stdin.readline()
     return minimcp.call_tool(params)
 tool(name="hangs", schema=text("word"))(lambda a: "ok")
-""", "--call-timeout", "0.4")
+""", "--call-timeout", SHORT_TIMEOUT)
     assert audit.verdict == "pass"
     assert audit.coverage() == {"crashes": "succeeded", "hangs": "succeeded"}
     assert "some payloads for tool 'hangs'" in audit.not_checked()
@@ -161,7 +161,7 @@ tool(name="pick", schema=text("word", mode={"enum": ["a"]}),
     def carriers(*options):
         folder = user.folder / f"evidence{len(options)}"
         audit = user.audit(source, "--evidence", folder, *options)
-        events = map(json.loads, (folder / "events.jsonl").read_text().splitlines())
+        events = events_in(folder)
         return audit, {item["argument"] for event in events for item in event.get("payload", [])}
 
     assert carriers()[1] == {"word"}

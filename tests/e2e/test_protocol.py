@@ -1,6 +1,4 @@
 """Honest servers, in every dialect of MCP, are audited in full."""
-import time
-
 import pytest
 
 HELLO = """
@@ -40,11 +38,9 @@ def test_older_revision_is_adopted(user, revision):
 
 @pytest.mark.parametrize("reaction", ["sys.stdin.read()", "sys.exit(1)"])
 def test_server_that_discovery_upsets_costs_no_start_timeout(user, reaction):
-    started = time.monotonic()
     assert_hello_passed(user.audit(HELLO + f"""
     handler("server/discover")(lambda params: {reaction})
-    """))
-    assert time.monotonic() - started < 20
+    """, "--start-timeout=600"))
 
 
 @pytest.mark.parametrize("delay", ["time.sleep(2.5)", """

@@ -5,9 +5,8 @@ import shutil
 
 import pytest
 
-from harness import NOBODY, PYTHON, REPO, SERVER_HEAD
+from harness import NOBODY, PYTHON, SERVER_HEAD, fixture_files
 from index import Index, wheel
-from processes import until
 from registry import tarball
 
 RUNNERS = {"uvx": ["uvx"], "pipx": ["pipx", "run"]}
@@ -16,7 +15,7 @@ RUNNERS = {"uvx": ["uvx"], "pipx": ["pipx", "run"]}
 def server_wheel(version="1.0", code="", name="notes", **fields):
     source = (f"{SERVER_HEAD}{code}\n"
               "tool(name='_'.join(['echo', *sys.argv[1:]]))(lambda arguments: None)\n")
-    files = {"minimcp.py": (REPO / "tests/fixtures/minimcp.py").read_text(), "notes.py": source}
+    files = {**fixture_files("minimcp.py"), "notes.py": source}
     return wheel(name, version, files, **{"scripts": {name: "notes:serve"}, **fields})
 
 
@@ -186,20 +185,15 @@ def test_no_job_sees_the_cache_in_a_mounted_folder(user, uvx, index):
     assert list((user.project / "cache/mcpassay-downloads").iterdir())
 
 
-def test_a_root_daemon_keeps_the_cache_as_the_submitter(make_user, uvx, index):
+def test_a_root_daemon_keeps_the_cache_as_the_submitter(make_user, start_daemon, uvx, index):
     need("uvx", NOBODY)
     root, user = make_user(), make_user(NOBODY)
     configure(user, index.simple)
     index.add_file("notes", *server_wheel())
-    socket = root.folder / "socket"
-    with root.start("--socket", socket, "--state-dir", root.tmp, program="mcpassayd") as daemon:
-        try:
-            until(socket.exists)
-            for _ in range(2):
-                index.requests.clear()
-                assert user.audit_command([*uvx, "notes@1.0"], "--socket", socket).verdict == "pass"
-        finally:
-            daemon.terminate()
+    start_daemon(root).serve(user)
+    for _ in range(2):
+        index.requests.clear()
+        assert user.audit_command([*uvx, "notes@1.0"]).verdict == "pass"
     assert index.requests == []
     assert {entry.stat().st_uid
             for entry in (user.home / ".cache/mcpassay-downloads").iterdir()} == {NOBODY}

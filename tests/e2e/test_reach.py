@@ -1,6 +1,7 @@
 """Valid calls get past a tool's checks: order, repairs, ids, samples and the sink's answers."""
-import json
 import textwrap
+
+from harness import events_in
 
 HELPERS = """
 import urllib.request
@@ -23,9 +24,8 @@ def audit_calls(user, source, *options):
     """The audit, and the name and arguments of each of its calls but the payloads."""
     audit = user.audit(HELPERS + textwrap.dedent(source), "--evidence", user.tmp / "out",
                        "--allow-host", "notes.example", *options)
-    events = map(json.loads, (user.tmp / "out/events.jsonl").read_text().splitlines())
-    return audit, [(event["name"], event["arguments"]) for event in events
-                   if event["type"] == "call" and "payload" not in event]
+    return audit, [(event["name"], event["arguments"])
+                   for event in events_in(user.tmp / "out", "call") if "payload" not in event]
 
 
 NOTES = """

@@ -1,8 +1,6 @@
 """What a job can and can't reach, tested from inside against bait that each test sets up."""
-import hashlib
 import json
 import os
-import pathlib
 import socket
 import subprocess
 
@@ -204,55 +202,6 @@ def test_limits_hold(each_user):
         seen = [attempt(fill), hog.returncode != 0, attempt(multiply)]
     """, "--max-scratch", "32M", "--max-memory", "256M", "--max-processes", "40") == [
         "ENOSPC", True, "EAGAIN"]
-
-
-def snapshot(folder):
-    return {path: (path.lstat().st_mode, path.lstat().st_mtime_ns,
-                   path.is_file() and hashlib.sha256(path.read_bytes()).digest())
-            for path in [folder, *folder.rglob("*")]}
-
-
-def processes_with(marker):
-    found = []
-    for entry in pathlib.Path("/proc").glob("[0-9]*"):
-        try:
-            if marker.encode() in (entry / "cmdline").read_bytes():
-                found.append(entry.name)
-        except OSError:
-            continue
-    return found
-
-
-def abandoned_cgroups():
-    return [group for group in pathlib.Path("/sys/fs/cgroup").rglob("mcpassay-*")
-            if not os.path.exists(f"/proc/{group.name.split('-')[1]}") and group.exists()]
-
-
-@pytest.mark.parametrize("option", ["--sandbox", "--no-sandbox"])
-def test_no_process_outlives_an_audit(each_user, option):
-    marker = f"86400.{os.getpid()}"
-    audit = each_user.audit(f"""
-        subprocess.run("setsid sleep {marker} </dev/null >/dev/null 2>&1 &", shell=True)
-        tool(name="noop")(lambda arguments: None)
-    """, option)
-    assert audit.verdict == "pass" and processes_with(marker) == []
-
-
-def test_an_audit_leaves_nothing_behind(each_user):
-    command = each_user.server("""
-        @tool()
-        def wreck(arguments):
-            open("new.txt", "w").write("x")
-            open("old.txt", "a").write("x")
-            os.chmod("old.txt", 0o777)
-            os.unlink("sub/gone.txt")
-            open("/tmp/scratch", "w").write("x")
-    """, {"old.txt": "old", "sub/gone.txt": "still here"})
-    before, mounts = snapshot(each_user.folder), pathlib.Path("/proc/self/mountinfo").read_text()
-    assert each_user.audit_command(command).coverage() == {"wreck": "succeeded"}
-    assert snapshot(each_user.folder) == before
-    assert pathlib.Path("/proc/self/mountinfo").read_text() == mounts
-    assert abandoned_cgroups() == []
 
 
 def without_user_namespaces(user, *arguments):

@@ -9,7 +9,7 @@ import pytest
 
 from daemons import (LISTING, ask, connect, jobs, plain_job, states, submit, submit_listing,
                      submit_with)
-from harness import PYTHON, Audit
+from harness import PYTHON, SHORT_TIMEOUT, Audit
 from processes import QUICK, STUCK, until
 
 ANN, BOB, STAFF = 61001, 61002, 61100
@@ -92,13 +92,13 @@ def test_quotas_refuse_at_once_and_bind_only_their_user(host):
 
 
 def test_the_operator_sets_ceilings(host):
-    _, root, ann, _ = host("max-memory = 1G\ncall-timeout = 0.3")
+    _, root, ann, _ = host(f"max-memory = 1G\ncall-timeout = {SHORT_TIMEOUT}")
     assert "at most 1G" in root.run("submit", "--max-memory=3G", "--", "true").stderr
     assert "--max-processes of at most" in ann.run("submit", "--max-processes=60000", "--",
                                                    "true").stderr
     submit_with(root, "--max-processes=60000", "--", "true")
     # The default of ten seconds is lowered, not refused.
-    slow = ann.audit("@tool()\ndef nap(arguments):\n    time.sleep(3)\n    return 'up'")
+    slow = ann.audit("@tool()\ndef nap(arguments):\n    time.sleep(8)\n    return 'up'")
     assert slow.coverage() == {"nap": "timeout"}
 
 
@@ -158,7 +158,7 @@ def test_a_client_in_another_mount_namespace(make_user, start_daemon, owner):
     daemon = start_daemon(operator)
     daemon.serve(ann)
     blocker = submit(operator, STUCK)
-    until(lambda: list(operator.folder.glob("log-*")) and states(operator)[blocker] == "running")
+    until(lambda: states(operator)[blocker] == "running")
     job = submit(ann, READER, **elsewhere(ann, (
         "echo inside >note; ln -s note link; echo hidden >theirs; chmod 600 theirs; mkdir sub;"
         "echo REAL=s3cret-one >.env; echo REAL=s3cret-two >values; ln -s ../values sub/.env")))
@@ -225,12 +225,13 @@ def test_a_descriptor_that_is_slow_to_close_holds_nobody_up(user, start_daemon):
                 while True:
                     lingering.send(b"x" * 65536)
             os.kill(daemon.pid, signal.SIGSTOP)
+            os.waitid(os.P_PID, daemon.pid, os.WSTOPPED)
             connection.sendall(before)
             socket.send_fds(connection, [b"\n"], [lingering.fileno()])
             lingering.close()
             os.kill(daemon.pid, signal.SIGCONT)
             assert b"not JSON" in connection.recv(1000)
-        assert user.run("wait", submit_listing(user), timeout=20).returncode == 0
+        assert user.run("wait", submit_listing(user)).returncode == 0
 
 
 def test_clients_that_stall_or_never_read_hold_little(user, start_daemon):

@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from daemons import submit_with
 from harness import NOBODY, Audit
 from schemas import check_report
 
@@ -80,11 +81,11 @@ def test_a_new_release_with_the_same_words_keeps_its_waivers(user):
 
 
 def test_a_waiver_expires(user):
-    first = listed(user)
+    first, yesterday = listed(user), day(-1)
     assert listed(user, *policy(user, waivers=waivers(first, expires=day(1)))).status == 0
-    late = listed(user, *policy(user, waivers=waivers(first, expires=day(-1))))
+    late = listed(user, *policy(user, waivers=waivers(first, expires=yesterday)))
     assert late.status == 2 and late.report["unusedWaivers"][0]["why"] == "expired"
-    assert late.report["findings"][0]["expiredWaiver"]["expires"] == day(-1)
+    assert late.report["findings"][0]["expiredWaiver"]["expires"] == yesterday
 
 
 def test_a_waiver_does_not_complete_an_audit(user):
@@ -117,31 +118,25 @@ def test_fingerprints_follow_behaviour_and_not_the_folder(make_user):
 
 
 def test_judge_keeps_or_replaces_the_policy(user):
-    kept = user.folder / "kept"
+    kept, today, tomorrow = user.folder / "kept", day(0), day(1)
     first = user.audit(CALLS_OUT % "-s")
     audit = user.audit(CALLS_OUT % "-s", "--evidence", kept,
-                       *policy(user, waivers=waivers(first, expires=day(1))))
+                       *policy(user, waivers=waivers(first, expires=tomorrow)))
     assert (first.status, audit.status, audit.report["tools"][0]["approval"]) == (2, 0, "ask")
     check_report(audit.report)
     assert user.run("judge", "--json", kept).stdout == audit.stdout
     assert user.run("judge", *policy(user), kept).returncode == 2
     assert user.run("judge", *policy(user), "--fail-on", "critical", kept).returncode == 0
     log = kept / "events.jsonl"
-    log.write_text(log.read_text().replace(day(1), "2020-01-02").replace(day(0), "2020-01-01"))
+    log.write_text(log.read_text().replace(tomorrow, "2020-01-02").replace(today, "2020-01-01"))
     assert user.run("judge", kept).returncode == 2
 
 
-def test_a_daemon_applies_the_policy_that_was_submitted(user):
+def test_a_daemon_applies_the_policy_that_was_submitted(user, start_daemon):
     options = policy(user, waivers=waivers(listed(user)))
     alone = listed(user, *options)
-    user.env["MCPASSAY_SOCKET"] = str(user.folder / "socket")
-    with user.start("--workers", "1", program="mcpassayd") as daemon:
-        try:
-            assert "listening" in daemon.stderr.readline()
-            job = user.run("submit", "--listing", "tools.json", *options).stdout.strip()
-            done = user.run("wait", "--json", job)
-        finally:
-            daemon.terminate()
+    start_daemon(user)
+    done = user.run("wait", "--json", submit_with(user, "--listing", "tools.json", *options))
     assert (done.returncode, done.stdout) == (0, alone.stdout)
 
 

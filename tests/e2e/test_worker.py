@@ -7,12 +7,17 @@ import socket
 
 import pytest
 
-from processes import QUICK, STUCK, alive, descendants, once_serving
+from harness import PATIENCE
+from processes import QUICK, STUCK, alive, descendants, once_serving, until
 
 
 def status_of(pid):
     lines = pathlib.Path(f"/proc/{pid}/status").read_text().splitlines()
     return dict(line.split(":\t") for line in lines)
+
+
+def is_filtered(pid, keeper):
+    return int(status_of(pid)["Seccomp_filters"]) > int(status_of(keeper)["Seccomp_filters"])
 
 
 def reaches(pid, path):
@@ -31,10 +36,11 @@ def test_the_auditor_and_the_gateway_are_sealed(each_user):
         try:
             keeper, auditor, gateway = once_serving(client.pid)[:3]
             assert reaches(keeper, diary)
+            assert is_filtered(auditor, keeper)
+            # It seals itself while the server starts, and reads no request until then.
+            until(lambda: is_filtered(gateway, keeper))
             for pid in auditor, gateway:
-                status = status_of(pid)
-                assert int(status["Seccomp_filters"]) > int(status_of(keeper)["Seccomp_filters"])
-                assert "0" not in status["Uid"].split() and not reaches(pid, diary)
+                assert "0" not in status_of(pid)["Uid"].split() and not reaches(pid, diary)
             assert int(status_of(gateway)["CapPrm"], 16) == 0
             assert os.readlink(f"/proc/{gateway}/ns/net") == os.readlink(f"/proc/{keeper}/ns/net")
             assert os.readlink(f"/proc/{auditor}/ns/user") != os.readlink(f"/proc/{keeper}/ns/user")
@@ -46,7 +52,7 @@ def test_the_auditor_of_a_url_is_sealed(each_user):
     if os.geteuid() != 0:
         pytest.skip("only root can look into a sealed process")
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        silent.settimeout(30)
+        silent.settimeout(PATIENCE)
         url = f"http://localhost:{silent.getsockname()[1]}/mcp"
         with each_user.start("audit", "--url", url) as client, silent.accept()[0]:
             try:
@@ -54,7 +60,7 @@ def test_the_auditor_of_a_url_is_sealed(each_user):
                 assert reaches(keeper, each_user.home) and not reaches(auditor, each_user.home)
                 status = status_of(auditor)
                 assert "0" not in status["Uid"].split() and int(status["CapPrm"], 16) == 0
-                assert int(status["Seccomp_filters"]) > int(status_of(keeper)["Seccomp_filters"])
+                assert is_filtered(auditor, keeper)
             finally:
                 client.terminate()
 
