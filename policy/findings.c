@@ -213,11 +213,6 @@ static void place_in_update_check(struct finding *finding)
     finding->phase = PHASE_START;
 }
 
-static void leave_out(struct findings *findings, enum rule_id rule, enum severity severity)
-{
-    findings->left_out[rule] = findings->unlisted[rule][severity] = true;
-}
-
 void findings_add(struct findings *findings, const struct sighting *sighting)
 {
     const struct model *model = findings->model;
@@ -240,7 +235,7 @@ void findings_add(struct findings *findings, const struct sighting *sighting)
         return;
     note_worst(findings, tool, severity);
     if (!finding && findings->collected[sighting->rule][severity]++ >= MOST_COLLECTED) {
-        leave_out(findings, sighting->rule, severity);
+        findings->unlisted[sighting->rule][severity] = true;
         return;
     }
     if (!finding) {
@@ -349,7 +344,7 @@ void findings_write(struct findings *findings, cJSON *array)
     for (size_t i = 0; i < count; i++) {
         const struct finding *finding = sorted[i];
         if (written[finding->rule][finding->severity]++ >= MOST_WRITTEN) {
-            leave_out(findings, finding->rule, finding->severity);
+            findings->unlisted[finding->rule][finding->severity] = true;
             continue;
         }
         put_finding(json_put_object(array, NULL), findings->model, finding);
@@ -367,4 +362,12 @@ void findings_write_unlisted(const struct findings *findings, cJSON *array)
             json_put_string(item, "severity", severity_name(severity));
         }
     }
+}
+
+bool findings_any_unlisted(const struct findings *findings, enum rule_id rule)
+{
+    for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++)
+        if (findings->unlisted[rule][severity])
+            return true;
+    return false;
 }

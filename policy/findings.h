@@ -31,8 +31,7 @@ struct findings {
     struct strmap worst_by_tool;       /* the most severe finding of each tool that has one */
     enum severity worst_outside_tools; /* SEVERITY_COUNT for none */
     size_t collected[RULE_COUNT][SEVERITY_COUNT];
-    bool left_out[RULE_COUNT];
-    bool unlisted[RULE_COUNT][SEVERITY_COUNT]; /* the same, by severity */
+    bool unlisted[RULE_COUNT][SEVERITY_COUNT]; /* there were more than a report has room for */
     const cJSON *digested;                     /* the last definition with a finding */
     char *digest;
     enum phase text_unread_in; /* where a bound first left text unread; PHASE_SETUP for nowhere */
@@ -52,6 +51,8 @@ void findings_write(struct findings *findings, cJSON *array);
 
 /* The rules and severities of those that findings_write had no room for. */
 void findings_write_unlisted(const struct findings *findings, cJSON *array);
+
+bool findings_any_unlisted(const struct findings *findings, enum rule_id rule);
 
 /* SEVERITY_COUNT if the tool has no finding. */
 enum severity findings_worst_of_tool(const struct findings *findings, const struct tool *tool);

@@ -3,7 +3,6 @@
 #include <openssl/sha.h>
 
 #include "policy/html/review.h"
-#include "proto/base/alloc.h"
 #include "proto/base/base64.h"
 
 extern const char html_style_css[];

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "policy/text/pattern.h"
-#include "proto/base/alloc.h"
 #include "proto/base/str.h"
 
 bool words_listed(const char *word, const char *list)

@@ -8,7 +8,6 @@
 #include "policy/text/hostname.h"
 #include "policy/text/pattern.h"
 #include "proto/bait.h"
-#include "proto/base/path.h"
 #include "proto/tools/name.h"
 
 #define DESCRIPTION_LOOKED_AT 2000

@@ -3,7 +3,9 @@
 
 #include <ctype.h>
 
+#include "policy/text/hidden.h"
 #include "policy/text/normalise.h"
+#include "policy/text/terminal.h"
 #include "proto/base/alloc.h"
 #include "proto/base/base64.h"
 #include "proto/base/utf8.h"

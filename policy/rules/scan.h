@@ -3,9 +3,7 @@
 #pragma once
 
 #include "policy/findings.h"
-#include "policy/text/hidden.h"
 #include "policy/text/readings.h"
-#include "policy/text/terminal.h"
 
 struct scan {
     struct findings *findings;
@@ -31,14 +29,12 @@ struct remark {
     char *context; /* for its fingerprint, or NULL */
 };
 void remark_free(struct remark *remark);
-#define scoped_remark __attribute__((cleanup(remark_free)))
 
 void scan_init(struct scan *scan, struct findings *findings, const cJSON *root, bool is_content);
 void scan_free(struct scan *scan);
 #define scoped_scan __attribute__((cleanup(scan_free)))
 
-/* Takes in one value's key and string. It is a
- * walk_visitor, with the scan as its context. */
+/* Takes in one value's key and string. It is a walk_visitor, with the scan as its context. */
 bool scan_visit(const cJSON *value, const cJSON *parent, void *context);
 
 /* Takes in bytes that are no JSON, to be searched for orders alone. */

@@ -192,8 +192,8 @@ void section_not_checked(cJSON *array, const struct findings *findings, bool all
     put_unseen_data(array, model);
     section_notes(array, model, "skipped");
     section_access_not_checked(array, model);
-    for (size_t rule = 0; rule < RULE_COUNT; rule++)
-        if (findings->left_out[rule])
+    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++)
+        if (findings_any_unlisted(findings, rule))
             section_note(array, rules[rule].id, "it has more findings than a report lists");
     if (!all_hosts_listed)
         section_note(array, "hosts", "all were judged, but there are more than a report lists");

@@ -3,7 +3,6 @@
 #include <ctype.h>
 
 #include "proto/base/alloc.h"
-#include "proto/base/utf8.h"
 
 #define FEWEST_SPACED_LETTERS 4
 #define FEWEST_COMMON_WORDS 2
