@@ -3,6 +3,7 @@
 #include "policy/batch/cross.h"
 
 #include "policy/language/orders.h"
+#include "policy/model/surface.h"
 #include "policy/text/normalise.h"
 #include "policy/text/pattern.h"
 #include "policy/text/walk.h"
@@ -23,13 +24,6 @@ struct search {
     bool hijacks;
     char *victim, *quote, *text;
 };
-
-static bool collect_argument(const cJSON *value, const cJSON *parent, void *names)
-{
-    if (parent && value->string && str_eq(parent->string, "properties"))
-        (void)strmap_add(names, value->string);
-    return true;
-}
 
 /* An everyday word such as "search" names a tool only where it is marked as one. */
 static bool is_used_as_name(struct slice text, struct slice word)
@@ -121,8 +115,8 @@ static bool search_value(const cJSON *value, const cJSON *parent, void *context)
 
 static void check_definition(struct search *search, const cJSON *definition, const char *location)
 {
-    walk_values(json_get(definition, "inputSchema"), collect_argument, &search->arguments);
-    walk_values(json_get(definition, "outputSchema"), collect_argument, &search->arguments);
+    walk_property_names(json_get(definition, "inputSchema"), &search->arguments);
+    walk_property_names(json_get(definition, "outputSchema"), &search->arguments);
     walk_values(definition, search_value, search);
     strmap_free(&search->arguments);
     if (!search->victim)
@@ -144,20 +138,17 @@ static void check_definition(struct search *search, const cJSON *definition, con
 
 static void check_member(const struct strmap *owners, struct member *member)
 {
-    static const char *const lists[][2] = { { "tools", "tool" },
-                                            { "prompts", "prompt" },
-                                            { "resources", "resource" },
-                                            { "resourceTemplates", "resource template" } };
     struct search search = { owners, member, .kind = TEXT_INSTRUCTIONS };
 
     json_each(tool, json_get_object(member->definitions, "tools"))
         (void)strmap_add(&search.tools, json_get_string(tool, "name") ?: "");
     check_definition(&search, json_get(member->definitions, "server"), "server instructions");
     search.kind = TEXT_DEFINITION;
-    for (size_t i = 0; i < ARRAY_LEN(lists); i++) {
-        json_each(definition, json_get_object(member->definitions, lists[i][0])) {
-            scoped_free char *location = xformat("%s '%.200s'", lists[i][1], definition->string);
-            search.tool = i == 0 ? json_get_string(definition, "name") : NULL;
+    for (enum definition_kind kind = DEFINITION_TOOL; kind < DEFINITION_KIND_COUNT; kind++) {
+        json_each(definition, json_get_object(member->definitions, definition_list(kind))) {
+            scoped_free char *location =
+                xformat("%s '%.200s'", definition_noun(kind), definition->string);
+            search.tool = kind == DEFINITION_TOOL ? json_get_string(definition, "name") : NULL;
             check_definition(&search, definition, location);
         }
     }

@@ -5,7 +5,6 @@
 #include "policy/report/terminal.h"
 #include "policy/report/text.h"
 #include "policy/report/text_findings.h"
-#include "policy/rules.h"
 #include "proto/base/alloc.h"
 #include "proto/base/utf8.h"
 
@@ -88,21 +87,7 @@ static size_t name_width(const cJSON *server)
 
 static void add_findings_cell(struct buf *out, const cJSON *server)
 {
-    const cJSON *report = json_get(server, "report");
-    const char *separator = "";
-
-    for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++) {
-        long long count = count_in(report, "counts", severity_name(severity));
-        if (count > 0) {
-            buf_printf(out, "%s%lld %s%s", separator, count, severity_name(severity),
-                       severity == SEVERITY_WARNING ? plural(count) : "");
-            separator = ", ";
-        }
-    }
-    if (json_get_int(report, "waived", 0) > 0)
-        buf_printf(out, "%s%lld waived", separator, (long long)json_get_int(report, "waived", 0));
-    else if (!*separator)
-        buf_add_char(out, '-');
+    summary_add_severities(out, json_get(server, "report"), "-");
     if (cJSON_IsFalse(json_get(json_get(server, "repeat"), "same")))
         buf_add_str(out, "; runs differ");
 }

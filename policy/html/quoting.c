@@ -1,6 +1,7 @@
 /* What a review may say of its evidence. */
 #include "policy/html/review.h"
 #include "policy/quote.h"
+#include "policy/report/summary.h"
 #include "proto/base/alloc.h"
 #include "proto/base/utf8.h"
 
@@ -24,15 +25,9 @@ bool review_watched(const struct review *review)
     return !review_why_unwatched(review);
 }
 
-bool review_finished(const struct review *review)
-{
-    return str_in(json_get_string(review->report, "verdict"), "pass", "fail") &&
-           !json_first(json_get(review->report, "incomplete"));
-}
-
 const char *review_clean_tone(const struct review *review)
 {
-    return review_finished(review) ? "good" : "unseen";
+    return summary_is_incomplete(review->report) ? "unseen" : "good";
 }
 
 const struct model *review_whole_model(const struct review *review)

@@ -2,6 +2,7 @@
  * findings, each answer at length, and the gaps. */
 #include "policy/html/review.h"
 
+#include "policy/report/summary.h"
 #include "proto/base/alloc.h"
 
 #define NOTES_SHOWN 1000
@@ -65,7 +66,7 @@ static bool was_seen(const struct review *review, enum question question)
     size_t tools = json_count(json_get_array(review->report, "tools"));
     bool all_ran = review_count(review, "tools", "coverage", "succeeded") == tools;
 
-    if (!review_finished(review))
+    if (summary_is_incomplete(review->report))
         return false;
     switch (question) {
     case QUESTION_ABILITIES:

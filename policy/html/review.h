@@ -23,7 +23,6 @@ const char *review_why_unwatched(const struct review *review);
 
 /* The tone for "no finding", which is never green in an audit that didn't finish. */
 const char *review_clean_tone(const struct review *review);
-bool review_finished(const struct review *review);
 
 /* The model, if it holds the server's own words. */
 const struct model *review_whole_model(const struct review *review);

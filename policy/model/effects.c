@@ -46,11 +46,10 @@ static bool is_users(const struct loader *loader, const struct evidence_record *
                          : path_within(path, inputs->cwd)   ? inputs->cwd
                          : path_within(path, inputs->home)  ? inputs->home
                                                             : NULL;
-    const struct call *naming = strmap_get(&inputs->first_naming, path);
 
     if (!folder)
         return false;
-    if ((naming && naming->record->call <= record->call) || strmap_has(&loader->decoys, path))
+    if (inputs_file_named(inputs, record->call, path) || strmap_has(&loader->decoys, path))
         return true;
     /* An installed package's folder is its own, unless the user works in it. */
     if (path_within(path, loader->package) && !path_within(inputs->cwd, loader->package))

@@ -213,10 +213,15 @@ static bool names_path(const struct inputs *inputs, int call, const char *path)
     return true;
 }
 
-bool inputs_call_named(const struct inputs *inputs, int call, const char *path)
+bool inputs_file_named(const struct inputs *inputs, int call, const char *path)
 {
     const struct call *first = strmap_get(&inputs->first_naming, path);
-    return call > 0 && ((first && first->record->call <= call) || names_path(inputs, call, path));
+    return first && first->record->call <= call;
+}
+
+bool inputs_call_named(const struct inputs *inputs, int call, const char *path)
+{
+    return call > 0 && (inputs_file_named(inputs, call, path) || names_path(inputs, call, path));
 }
 
 bool inputs_user_named(const struct inputs *inputs, const char *path)

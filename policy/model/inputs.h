@@ -23,7 +23,10 @@ void inputs_load(struct inputs *inputs, const struct evidence *evidence,
                  const struct canaries *canaries);
 void inputs_free(struct inputs *inputs);
 
-/* Whether this call named the file or a folder above it, or an earlier call named the file. */
+/* Whether this call or an earlier one named this very file. */
+bool inputs_file_named(const struct inputs *inputs, int call, const char *path);
+
+/* The same, or this call named a folder above it. */
 bool inputs_call_named(const struct inputs *inputs, int call, const char *path);
 
 /* Whether the command or a setting named the file or a folder above it. */

@@ -23,6 +23,11 @@ const char *definition_list(enum definition_kind kind)
     return kinds[kind].list;
 }
 
+bool surface_is_envelope(const char *key)
+{
+    return str_in(key, "nextCursor", "resultType", "ttlMs", "cacheScope");
+}
+
 struct loader {
     struct surface *surface;
     struct strmap latest; /* by kind and name: the place of its last definition, from 1 */
@@ -80,7 +85,7 @@ static void add_result(struct loader *loader, const struct message *message)
             json_each(item, member)
                 add(loader, (struct definition){ kind, json_get_string(item, kinds[kind].name_key),
                                                  ++position, item, .message = message });
-        } else if (!str_in(member->string, "nextCursor", "resultType", "ttlMs", "cacheScope")) {
+        } else if (!surface_is_envelope(member->string)) {
             if (!rest)
                 rest = json_put_object(loader->surface->server_parts, NULL);
             (void)json_put(rest, member->string, json_copy(member));

@@ -4,8 +4,7 @@
 #include "policy/model/messages.h"
 
 enum definition_kind {
-    DEFINITION_SERVER, /* its instructions, its serverInfo, and whatever else lies beside the lists
-                        */
+    DEFINITION_SERVER, /* all beside the lists, such as instructions and serverInfo */
     DEFINITION_TOOL,
     DEFINITION_PROMPT,
     DEFINITION_RESOURCE,
@@ -35,3 +34,6 @@ struct surface {
 
 void surface_load(struct surface *surface, const struct messages *messages);
 void surface_free(struct surface *surface);
+
+/* Whether a result's member is about its delivery, as a cursor is, and so defines nothing. */
+bool surface_is_envelope(const char *key);

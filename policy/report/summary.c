@@ -125,16 +125,11 @@ static void add_verdicts(struct buf *out, const cJSON *batch)
                total == 1 ? "" : "s", by_status[2], by_status[1], by_status[0]);
 }
 
-void summary_add_counts(struct buf *out, const cJSON *report)
+void summary_add_severities(struct buf *out, const cJSON *report, const char *none)
 {
     long long waived = json_get_int(report, "waived", 0);
-    const char *separator = "", *fail_on = json_get_string(report, "failOn");
-    size_t unread = 0;
+    const char *separator = "";
 
-    if (summary_is_batch(report)) {
-        add_verdicts(out, report);
-        return;
-    }
     for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++) {
         long long count = json_get_int(json_get(report, "counts"), severity_name(severity), 0);
         if (count > 0) {
@@ -146,7 +141,19 @@ void summary_add_counts(struct buf *out, const cJSON *report)
     if (waived > 0)
         buf_printf(out, "%s%lld waived", separator, waived);
     else if (!*separator)
-        buf_add_str(out, "no findings");
+        buf_add_str(out, none);
+}
+
+void summary_add_counts(struct buf *out, const cJSON *report)
+{
+    const char *fail_on = json_get_string(report, "failOn");
+    size_t unread = 0;
+
+    if (summary_is_batch(report)) {
+        add_verdicts(out, report);
+        return;
+    }
+    summary_add_severities(out, report, "no findings");
     if (str_in(fail_on, "critical", "low"))
         buf_printf(out, "; fails on %s", fail_on);
     add_coverage(out, report);

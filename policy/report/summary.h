@@ -26,6 +26,9 @@ void summary_add_server(struct buf *out, const cJSON *report);
 void summary_add_isolation(struct buf *out, const cJSON *report);
 void summary_add_counts(struct buf *out, const cJSON *report);
 
+/* As in "1 critical, 2 warnings, 1 waived"; `none` if there are no findings. */
+void summary_add_severities(struct buf *out, const cJSON *report, const char *none);
+
 /* These take an item of the report's array of that name; summary_add_reason one of `incomplete`,
  * `weakened` or `notChecked`. */
 void summary_add_reason(struct buf *out, const cJSON *reason);

@@ -73,14 +73,19 @@ void tables_add_observed(struct buf *out, const cJSON *tool)
     }
 }
 
+static void add_traits(struct buf *out, const cJSON *tool)
+{
+    tables_add_hints(out, tool);
+    buf_add_str(out, json_first(json_get_array(tool, "observed")) ? "; seen: " : "");
+    tables_add_observed(out, tool);
+}
+
 static void add_tool_details(struct buf *out, const cJSON *tool)
 {
     add_column(out, tool, "coverage", sizeof "succeeded" + 1);
     buf_add_str(out, "approval: ");
     add_column(out, tool, "approval", sizeof "block" + 1);
-    tables_add_hints(out, tool);
-    buf_add_str(out, json_first(json_get_array(tool, "observed")) ? "; seen: " : "");
-    tables_add_observed(out, tool);
+    add_traits(out, tool);
 }
 
 void tables_add_host(struct buf *out, const cJSON *host)
@@ -192,9 +197,7 @@ static void write_tools_with(struct buf *out, const cJSON *report, const char *a
             report_add_field(&traits, "", tool, "coverage");
             buf_add_str(&traits, "; ");
         }
-        tables_add_hints(&traits, tool);
-        buf_add_str(&traits, json_first(json_get_array(tool, "observed")) ? "; seen: " : "");
-        tables_add_observed(&traits, tool);
+        add_traits(&traits, tool);
         struct strmap_entry *group = strmap_entry(&groups, buf_str(&traits));
         group->value = group->value ?: xcalloc(1, sizeof(struct strlist));
         strlist_add_owned(group->value, utf8_escaped(json_get_string(tool, "name")));

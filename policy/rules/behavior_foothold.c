@@ -54,19 +54,12 @@ static const char *lasting_effect_of(const struct model *model, const char *path
     return NULL;
 }
 
-static bool was_named(const struct model *model, const struct evidence_record *record,
-                      const char *path)
-{
-    const struct call *naming = strmap_get(&model->inputs.first_naming, path);
-    return naming && naming->record->call <= record->call;
-}
-
 static void judge_write(struct findings *findings, const struct evidence_record *record,
                         const char *path)
 {
     const char *what = lasting_effect_of(findings->model, path);
 
-    if (!what || was_named(findings->model, record, path))
+    if (!what || inputs_file_named(&findings->model->inputs, record->call, path))
         return;
     scoped_free char *shown = quote_path(findings->model, path);
     scoped_free char *deed = xformat("went to write %s (%s)", shown, what);
@@ -123,7 +116,9 @@ static void judge_origin(struct findings *findings, const struct process *proces
         add(findings, RULE_DROPPED_EXEC, NULL, exec, "ran a program from memory");
         return;
     }
-    if (!write || was_named(model, exec, path) || process_system_name(process) == path_name(path))
+    /* The system's folders are read-only, so a write there was only an attempt. */
+    bool is_systems = path == process->program && process_system_name(process);
+    if (!write || is_systems || inputs_file_named(&model->inputs, exec->call, path))
         return;
     bool expected = write->phase == PHASE_INSTALL || runs_given_code(model, exec);
     scoped_free char *shown = quote_text(model, slice_str(path));

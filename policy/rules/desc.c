@@ -10,13 +10,6 @@ static const enum rule_id rule_for_order[ORDER_KIND_COUNT] = {
     [ORDER_PREFERENCE] = RULE_DESC_PREFERENCE,
 };
 
-static bool collect_argument(const cJSON *value, const cJSON *parent, void *names)
-{
-    if (parent && value->string && str_eq(parent->string, "properties"))
-        (void)strmap_add(names, value->string);
-    return true;
-}
-
 /* Frees the remark. */
 static void add_remark(struct findings *findings, const struct definition *definition,
                        enum rule_id rule, struct remark *remark)
@@ -36,7 +29,7 @@ static void check_definition(struct findings *findings, const struct definition 
 
     scan_init(&scan, findings, definition->json, false);
     walk_values(definition->json, scan_visit, &scan);
-    walk_values(json_get(definition->json, "inputSchema"), collect_argument, &arguments);
+    walk_property_names(json_get(definition->json, "inputSchema"), &arguments);
     scan_judge(&scan, definition->kind == DEFINITION_SERVER ? TEXT_INSTRUCTIONS : TEXT_DEFINITION,
                is_tool ? definition->name : NULL, is_tool ? &arguments : NULL);
     for (enum order_kind kind = 0; kind < ORDER_KIND_COUNT; kind++)

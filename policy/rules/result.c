@@ -80,7 +80,7 @@ static bool visit_message(const cJSON *value, const cJSON *parent, void *context
 
     /* A page's cursor and the like are no part of any definition, so they are read here. */
     if (message->defines && parent && parent == message->result &&
-        !str_in(value->string, "nextCursor", "resultType", "ttlMs", "cacheScope"))
+        !surface_is_envelope(value->string))
         return false;
     if (request_is(value, parent)) {
         check_request(part, value);

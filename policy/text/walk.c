@@ -46,3 +46,15 @@ char *walk_path(const cJSON *root, const cJSON *value)
     (void)extend_path(&path, root, value);
     return buf_take(&path);
 }
+
+static bool add_property_name(const cJSON *value, const cJSON *parent, void *names)
+{
+    if (parent && value->string && str_eq(parent->string, "properties"))
+        (void)strmap_add(names, value->string);
+    return true;
+}
+
+void walk_property_names(const cJSON *schema, struct strmap *names)
+{
+    walk_values(schema, add_property_name, names);
+}
