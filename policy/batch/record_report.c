@@ -3,6 +3,7 @@
 
 #include "policy/batch/census.h"
 #include "policy/batch/cross.h"
+#include "policy/batch/waivers.h"
 #include "policy/report/ruling.h"
 #include "proto/base/alloc.h"
 #include "proto/base/strmap.h"
@@ -104,7 +105,7 @@ cJSON *record_report(const cJSON *record)
     if (json_get_object(plan, "baseline"))
         (void)json_put(batch, "goneSinceBaseline",
                        json_copy(json_get(json_get(plan, "baseline"), "gone")));
-    ruling_gather_unused(batch);
+    batch_gather_unused_waivers(batch);
     /* Another shard's server may use them. */
     if (is_part)
         (void)json_set(batch, "unusedWaivers", json_new_array());

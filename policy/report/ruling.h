@@ -15,9 +15,6 @@ struct ruling {
 /* Sets the findings' severity, waiver and order, then counts, approvals and the verdict. */
 void ruling_apply(cJSON *report, const struct ruling *ruling);
 
-/* Gives a batch the waivers that none of its servers used, and takes the servers' lists away. */
-void ruling_gather_unused(cJSON *batch);
-
 /* A name that is no severity's gives the gravest. */
 enum severity ruling_severity(const cJSON *object, const char *key);
 

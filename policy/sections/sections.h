@@ -23,7 +23,11 @@ void section_note(cJSON *array, const char *what, const char *why);
 void section_remote(cJSON *report, const struct model *model);
 void section_access_not_checked(cJSON *array, const struct model *model);
 
-/* Why one of the two critical access checks came to no end, quoted; NULL if it did. */
+bool section_answers_openly(const struct model *model);
+
+/* Why a trial, or one of the two critical access checks, settled nothing, quoted; NULL if it did.
+ */
+char *section_trial_undecided(const struct model *model, const char *trial);
 char *section_open_list_undecided(const struct model *model);
 char *section_false_token_undecided(const struct model *model);
 

@@ -1,6 +1,7 @@
 #include "tests/unit/policy/story.h"
 
 #include "policy/batch/repeat.h"
+#include "policy/batch/waivers.h"
 #include "policy/report.h"
 #include "policy/report/ruling.h"
 
@@ -91,7 +92,7 @@ TEST(a_batchs_waiver_is_unused_only_if_no_server_used_it)
     scoped_json cJSON *batch = parsed("{'servers':[{'report':{'unusedWaivers':[1,2,2]}},"
                                       "{'report':{'unusedWaivers':[1,3]}}]}");
 
-    ruling_gather_unused(batch);
+    batch_gather_unused_waivers(batch);
     scoped_free char *unused = json_text(json_get(batch, "unusedWaivers"), JSON_COMPACT);
     assert_string_equal(unused, "[1]");
 }

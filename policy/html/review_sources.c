@@ -1,4 +1,4 @@
-/* What a review may say of its evidence. */
+/* What a review has to go on, and how it may quote it. */
 #include "policy/html/review.h"
 #include "policy/quote.h"
 #include "policy/report/summary.h"
