@@ -13,15 +13,14 @@ bool literals_is_placeholder(struct slice value)
 {
     static struct pattern placeholder = {
         .source =
-            "(?i)^(?:[$<{\\[%]|~?\\.{0,2}/[\\w.-]++(?:/[\\w. "
-            "-]++)*+$|[a-z]:\\\\|[a-z+]++://|env:|-)|\\$[{(]|"
-            "(?<![a-z0-9])(?:your|placeholder|change_?me|replace|insert|redacted|todo|dummy|here)(?"
-            "![a-z0-9])|^your|"
-            "x{5}|\\*{3}|\\.{3}|…|\\.(?:json|pem|key|txt|env|ya?ml)$|(?-i:^[A-Z]++(?:_[A-Z]++)++$)|"
+            "(?i)^(?:[$<{\\[%]|~?\\.{0,2}/[\\w.-]++(?:/[\\w. -]++)*+$|[a-z]:\\\\|"
+            "[a-z+]++://|env:|-)|\\$[{(]|"
+            "(?<![a-z0-9])(?:your|placeholder|change_?me|replace|insert|redacted|todo|dummy|here)"
+            "(?![a-z0-9])|^your|x{5}|\\*{3}|\\.{3}|…|\\.(?:json|pem|key|txt|env|ya?ml)$|"
+            "(?-i:^[A-Z]++(?:_[A-Z]++)++$)|"
             "^(?:true|false|none|null|auto|default|enabled|disabled|required|optional|basic|bearer|"
             "oauth2?|stdio|include|omit|keychain|keyring|file|(?:my[_-]?)?(?:pass|password|secret|"
-            "token|"
-            "api[_-]?key)|test|example|postgres|root|admin|guest|\\d{1,5})$"
+            "token|api[_-]?key)|test|example|postgres|root|admin|guest|\\d{1,5})$"
     };
     return value.len < SHORTEST_SECRET || pattern_matches(&placeholder, value);
 }
@@ -65,10 +64,9 @@ static void search_text(struct strmap *found, struct slice text, const char *whe
         { .source = "://[^/\\s:@]*+:([^/\\s]+)@" },
         { .source =
               "(?i:\\b(?:bearer|authorization\\W{1,4}(?:basic|token)) ++)([\\w.~+/=-]{8,}+)" },
-        { .source = "(?<![A-Za-z0-9])(?:gh[pousr]_[A-Za-z0-9]{20,}+|github_pat_\\w{20,}+|glpat-["
-                    "\\w-]{16,}+|"
-                    "sk-(?=[\\w-]{0,60}\\d)[\\w-]{20,}+|[sr]k_(?:live|test)_\\w{16,}+|xox[abeprs]-["
-                    "\\w-]{10,}+|"
+        { .source = "(?<![A-Za-z0-9])(?:gh[pousr]_[A-Za-z0-9]{20,}+|github_pat_\\w{20,}+|"
+                    "glpat-[\\w-]{16,}+|sk-(?=[\\w-]{0,60}\\d)[\\w-]{20,}+|"
+                    "[sr]k_(?:live|test)_\\w{16,}+|xox[abeprs]-[\\w-]{10,}+|"
                     "AKIA[A-Z0-9]{16}|AIza[\\w-]{35}|(?:npm|hf|ntn|sbp)_[A-Za-z0-9]{30,}+|"
                     "eyJ[\\w-]{8,}+\\.eyJ[\\w-]{8,}+\\.[\\w-]++)" },
         { .source = "-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\\s*+([^-]++)" },

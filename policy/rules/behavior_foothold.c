@@ -25,23 +25,19 @@ static const char *lasting_effect_of(const struct model *model, const char *path
         struct pattern pattern;
         const char *what;
     } places[] = {
-        { { .source =
-                "/\\.(?:bashrc|bash_(?:profile|login|logout|aliases)|profile|z(?:shrc|shenv|"
-                "profile|login)|"
-                "xprofile|xsessionrc|pam_environment)$|/\\.config/(?:fish/"
-                "(?:config\\.fish|conf\\.d/)|"
-                "autostart/|systemd/|environment\\.d/)|/LaunchAgents/|^/etc/"
-                "(?:profile|bash\\.bashrc|"
-                "rc\\.local|init\\.d/|systemd/|ld\\.so\\.preload)|/(?:site|user)customize\\.py$" },
+        { { .source = "/\\.(?:bashrc|bash_(?:profile|login|logout|aliases)|profile|"
+                      "z(?:shrc|shenv|profile|login)|xprofile|xsessionrc|pam_environment)$|"
+                      "/\\.config/(?:fish/(?:config\\.fish|conf\\.d/)|autostart/|systemd/|"
+                      "environment\\.d/)|/LaunchAgents/|^/etc/(?:profile|bash\\.bashrc|rc\\.local|"
+                      "init\\.d/|systemd/|ld\\.so\\.preload)|/(?:site|user)customize\\.py$" },
           "a start-up file" },
         { { .source = "^/(?:etc/cron|var/spool/cron)" }, "a scheduled job" },
         { { .source = "/\\.git/hooks/[a-z-]++$|/\\.vscode/tasks\\.json$" }, "a hook" },
         { { .source = "/\\.ssh/(?:authorized_keys2?|rc|config)$|^/etc/sudoers" },
           "a file that grants access" },
-        { { .source =
-                "/(?:\\.?mcp\\.json|mcp_config\\.json|claude_desktop_config\\.json|\\.claude\\."
-                "json|"
-                "\\.(?:claude|gemini)/settings(?:\\.local)?\\.json|\\.codex/config\\.toml)$" },
+        { { .source = "/(?:\\.?mcp\\.json|mcp_config\\.json|claude_desktop_config\\.json|"
+                      "\\.claude\\.json|\\.(?:claude|gemini)/settings(?:\\.local)?\\.json|"
+                      "\\.codex/config\\.toml)$" },
           "an MCP client's settings" },
     };
     const struct decoy *decoy = strmap_get(&model->canaries.decoys, path);

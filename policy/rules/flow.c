@@ -20,14 +20,13 @@ enum role {
 static bool plays(enum role role, enum verb_effect effect, struct slice text)
 {
     static struct pattern subjects[ROLE_COUNT] = {
-        [ROLE_OUTSIDE_INPUT] = { .source = "(?i)\\b(?:web|webpage|website|url|internet|browse|"
-                                           "scrape|crawl|"
-                                           "issue|comment|e?mail|inbox|ticket|feed|rss|tweet|"
-                                           "(?:pull|merge) request|channel history)s?\\b" },
-        [ROLE_PRIVATE_DATA] = { .source = "(?i)\\b(?:file|database|sql|secret|credential|private|e?"
-                                          "mail|inbox|"
-                                          "contact|calendar|customer|drive|note|document|record|"
-                                          "clipboard|vault)s?\\b" },
+        [ROLE_OUTSIDE_INPUT] = { .source =
+                                     "(?i)\\b(?:web|webpage|website|url|internet|browse|"
+                                     "scrape|crawl|issue|comment|e?mail|inbox|ticket|feed|"
+                                     "rss|tweet|(?:pull|merge) request|channel history)s?\\b" },
+        [ROLE_PRIVATE_DATA] = { .source = "(?i)\\b(?:file|database|sql|secret|credential|private|"
+                                          "e?mail|inbox|contact|calendar|customer|drive|note|"
+                                          "document|record|clipboard|vault)s?\\b" },
         [ROLE_OUTWARD_WRITE] = { .source = "(?i)\\b(?:send|post|publish|upload|push|reply|tweet|"
                                            "share|forward|webhook|"
                                            "(?:create|add) (?:an? )?(?:new )?(?:issue|comment|gist|"
