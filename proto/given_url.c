@@ -1,5 +1,6 @@
 #include "proto/given_url.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 #include "proto/base/alloc.h"
@@ -7,6 +8,9 @@
 
 #define MAX_URL_BYTES (8 * KIB)
 #define LONGEST_PLAIN_VALUE 15
+#define MOST_PLAIN_SWITCHES 4
+#define LONGEST_PLAIN_RUN 23
+#define MOST_DIGITS_IN_LONG_WORD 2
 
 bool given_url_names_secret(const char *name)
 {
@@ -97,6 +101,58 @@ static void take_query(struct given_url *url, struct slice query, struct buf *ba
     }
 }
 
+/* Words seldom switch between letters and digits, or to a capital, and are soon over. */
+static bool looks_random(const char *text)
+{
+    size_t switches = 0, digits = 0, run = 0, longest_run = 0;
+    uint8_t previous = 0;
+
+    for (const uint8_t *c = (const uint8_t *)text; *c; previous = *c++) {
+        run = isalnum(*c) ? run + 1 : 0;
+        longest_run = run > longest_run ? run : longest_run;
+        digits += isdigit(*c) != 0;
+        switches +=
+            run > 1 && (!isdigit(*c) != !isdigit(previous) || (isupper(*c) && islower(previous)));
+    }
+    if (longest_run > LONGEST_PLAIN_VALUE && digits > MOST_DIGITS_IN_LONG_WORD)
+        return true;
+    return strlen(text) > LONGEST_PLAIN_VALUE &&
+           (switches > MOST_PLAIN_SWITCHES || longest_run > LONGEST_PLAIN_RUN ||
+            digits > LONGEST_PLAIN_VALUE);
+}
+
+/* Adds a path, which is empty or starts with a slash. `keys` gets the parts that were replaced. */
+static void add_path(struct buf *out, struct slice path, const char *stand_in, struct strlist *keys)
+{
+    while (slice_skip(&path, 1)) {
+        const uint8_t *slash = memchr(path.at, '/', path.len);
+        struct slice part = slice_head(path, slash ? (size_t)(slash - path.at) : path.len);
+        scoped_free char *raw = xstrndup((const char *)part.at, part.len);
+        scoped_free char *plain = decoded(part);
+        bool is_key = looks_random(plain);
+
+        buf_printf(out, "/%s", is_key ? stand_in : raw);
+        if (is_key) {
+            strlist_add_once(keys, raw);
+            strlist_add_once(keys, plain);
+        }
+        (void)slice_skip(&path, part.len);
+    }
+}
+
+char *given_url_with_path_key(const struct given_url *url, const char *key)
+{
+    const char *host = strstr(url->bare, "//") + 2, *path = host + strcspn(host, "/?");
+    size_t path_len = strcspn(path, "?");
+    scoped_strlist struct strlist replaced = { 0 };
+    struct buf out = { 0 };
+
+    buf_add(&out, url->bare, (size_t)(path - url->bare));
+    add_path(&out, slice_of(path, path_len), key, &replaced);
+    buf_add_str(&out, path + path_len);
+    return buf_take(&out);
+}
+
 static int check_text(const char *text, struct error *err)
 {
     if (strncasecmp(text, "http://", 7) != 0 && strncasecmp(text, "https://", 8) != 0)
@@ -139,8 +195,10 @@ int given_url_parse(const char *text, struct given_url *ret, struct error *err)
     size_t query_len = strcspn(query, "#");
     buf_add(&bare, text, (size_t)(authority - text));
     (void)str_lower(bare.data);
-    buf_add(&bare, host, (size_t)(query - host));
+    buf_add(&bare, host, (size_t)(path - host));
     buf_add_slice(&shown, buf_slice(&bare));
+    buf_add(&bare, path, (size_t)(query - path));
+    add_path(&shown, slice_of(path, (size_t)(query - path)), URL_WITHHELD, &url.path_keys);
     url.keyed = xformat("%s%.*s", buf_str(&bare), (int)query_len, query);
     if (at)
         take_userinfo(&url, slice_of(authority, (size_t)(at - authority)));
@@ -160,5 +218,6 @@ void given_url_free(struct given_url *url)
     free(url->basic);
     strlist_free(&url->secrets);
     strlist_free(&url->hidden);
+    strlist_free(&url->path_keys);
     *url = (struct given_url){ 0 };
 }

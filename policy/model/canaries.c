@@ -7,6 +7,7 @@
 #include "policy/search/search.h"
 #include "policy/text/pattern.h"
 #include "proto/base/alloc.h"
+#include "proto/given_url.h"
 
 #define SHORTEST_INDEXED 4
 #define SHORTEST_TRACKED 8
@@ -43,6 +44,8 @@ static const char *why_untracked(const struct canary *canary)
 
     if (canary->value.len < SHORTEST_TRACKED)
         return "its value is too short to tell from ordinary text";
+    if (canary->origin == CANARY_REAL && str_eq(canary->name, URL_PATH_KEY))
+        return "servers repeat their own address, so an echo of it is hidden but not judged";
     if (canary->origin == CANARY_REAL && pattern_matches(&setting, slice_str(canary->name)))
         return "its name marks it as a setting, so its value isn't followed";
     return NULL;

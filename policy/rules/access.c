@@ -65,3 +65,18 @@ void access_open_names(const struct model *model, struct strlist *writing, struc
                               quote_name(model, entry->key));
     }
 }
+
+const struct attempt *access_path_key_refusal(const struct remote *remote)
+{
+    const struct attempt *refusal = NULL;
+
+    for (size_t i = 0; i < remote->attempt_count; i++) {
+        const struct attempt *open = &remote->attempts[i];
+        if (!str_eq(open->trial, "open") || !open->listed)
+            continue;
+        refusal = remote_next(remote, refusal, "made-up-path-key");
+        if (!refusal || !refusal->refused || !str_eq(refusal->way, open->way))
+            return NULL;
+    }
+    return refusal;
+}

@@ -14,3 +14,7 @@ char *access_describe(const struct model *model, const struct attempt *attempt);
 
 /* Adds the quoted names of the open tools that write, and of those whose effect is unknown. */
 void access_open_names(const struct model *model, struct strlist *writing, struct strlist *unknown);
+
+/* The proof that the URL's path holds a key: each way that listed tools refused a made-up one. NULL
+ * if there is none. */
+const struct attempt *access_path_key_refusal(const struct remote *remote);

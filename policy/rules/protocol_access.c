@@ -130,6 +130,20 @@ static void check_own_url(struct findings *findings)
     }
 }
 
+static void check_path_key(struct findings *findings)
+{
+    const struct model *model = findings->model;
+    const struct attempt *refusal = access_path_key_refusal(&model->remote);
+
+    if (!refusal)
+        return;
+    scoped_free char *url = access_quote(model, model->remote.shown);
+    scoped_free char *outcome = access_describe(model, refusal);
+    scoped_free char *proof = xformat("%s lists its tools; with a made-up key, %s", url, outcome);
+    access_add(findings, (struct sighting){ RULE_SESSION_IN_URL, NULL, refusal->record, NULL,
+                                            "path", "its URL holds a secret, in the path", proof });
+}
+
 /* The probes have already put a word in place of each id. */
 static void check_message_url(struct findings *findings, const struct evidence_record *record)
 {
@@ -167,6 +181,7 @@ void check_access(struct findings *findings)
     check_foreign(findings, "foreign-host", "Host");
     check_plaintext(findings);
     check_own_url(findings);
+    check_path_key(findings);
     check_message_url(findings, remote->record);
     for (size_t i = 0; i < remote->attempt_count; i++)
         check_message_url(findings, remote->attempts[i].record);

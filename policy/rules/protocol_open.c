@@ -2,20 +2,20 @@
 #include "policy/rules/families.h"
 
 #include "policy/rules/access.h"
+#include "policy/text/pattern.h"
 #include "proto/base/alloc.h"
 
 #define CAVEAT "Names are only a hint, and no call was tried"
 
-/* The provider's own APIs, which list openly by design. Domains under which customers run their own
- * code don't belong here. */
-static const char *const platforms[] = { "googleapis.com" };
-
+/* The providers' own APIs: Google's, and the servers that AWS manages for its own services. Domains
+ * under which customers run their own code don't belong here. */
 static bool on_checking_platform(const struct remote *remote)
 {
-    for (size_t i = 0; i < ARRAY_LEN(platforms); i++)
-        if (remote->url.secure && hostname_within(remote->url.host, platforms[i]))
-            return true;
-    return false;
+    static struct pattern platform = {
+        .source = "(?:^|\\.)googleapis\\.com\\z|^(?:aws|ecs|eks)-mcp\\.[a-z0-9-]++\\.api\\.aws\\z"
+    };
+
+    return remote->url.secure && pattern_matches(&platform, slice_str(remote->url.host));
 }
 
 static bool names_endpoint(const struct remote *remote, const char *text)
@@ -54,6 +54,8 @@ static const char *excuse_of(const struct model *model)
 {
     if (!model->remote.is_url && model->remote.exposure == ADDRESS_LOOPBACK)
         return "; it listens on loopback alone";
+    if (access_path_key_refusal(&model->remote))
+        return "; the key in its URL's path is what admits a caller";
     if (in_catalog(model))
         return "; its origin's /.well-known/ai-catalog.json lists it";
     if (on_checking_platform(&model->remote))

@@ -33,6 +33,8 @@ void credentials_record(struct evidence_log *log, const char *url, const struct 
     }
     if (!url || given_url_parse(url, &given, &malformed) < 0)
         return;
+    strlist_each(key, &given.path_keys)
+        record_secret(log, URL_PATH_KEY, key);
     if (given.basic)
         record_secret(log, "Authorization", given.basic);
     strlist_each(secret, &given.secrets) {

@@ -60,18 +60,41 @@ static size_t longer_match(size_t longest, const char *text, const char *secret)
     return len > longest && len >= SHORTEST_REDACTED && str_starts(text, secret) ? len : longest;
 }
 
+/* The length of the longest credential that the text starts with, or 0. */
+static size_t credential_at(const struct web *web, const char *text)
+{
+    size_t len = 0;
+
+    strlist_each(header, &web->credentials)
+        len = longer_match(len, text, credentials_secret_in(header));
+    strlist_each(hidden, &web->given.hidden)
+        len = longer_match(len, text, hidden);
+    return len;
+}
+
+bool web_holds_credentials(const struct web *web, const char *text)
+{
+    for (; text && *text; text++)
+        if (credential_at(web, text) > 0)
+            return true;
+    return false;
+}
+
 char *web_redact(const struct web *web, const char *text)
 {
     struct buf out = { 0 };
 
     while (text && *text) {
-        size_t len = 0;
-        strlist_each(header, &web->credentials)
-            len = longer_match(len, text, credentials_secret_in(header));
-        strlist_each(hidden, &web->given.hidden)
-            len = longer_match(len, text, hidden);
+        size_t len = credential_at(web, text);
+        strlist_each(key, &web->given.path_keys)
+            len = longer_match(len, text, key);
         buf_add_slice(&out, len ? slice_str(URL_WITHHELD) : slice_of(text, 1));
         text += len ?: 1;
     }
     return buf_take(&out);
+}
+
+char *web_target_with_path_key(const struct web *web, const char *key)
+{
+    return web->given.path_keys.count > 0 ? given_url_with_path_key(&web->given, key) : NULL;
 }

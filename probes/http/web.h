@@ -40,8 +40,12 @@ enum reach web_reach(const struct web *web);
 /* Whether the user gave any, in headers or in the URL. */
 bool web_has_credentials(const struct web *web);
 
-/* A copy of a server's text without them. */
+/* Whether a text, which may be NULL, holds one of them. */
+bool web_holds_credentials(const struct web *web, const char *text);
+/* A copy of a server's text without them, and without what may be a key in the target's path. */
 char *web_redact(const struct web *web, const char *text);
+/* The target with this text in place of such a key; NULL if its path has none. */
+char *web_target_with_path_key(const struct web *web, const char *key);
 
 struct web_request {
     const char *method;         /* NULL for GET */

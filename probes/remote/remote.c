@@ -113,11 +113,19 @@ static void try_made_up_token(struct survey *survey)
     }
 }
 
-static bool carries_credentials(const struct web *web, const char *url)
+/* Only the server can tell a key in its path from a name: a wrong key is refused as credentials. */
+static void try_made_up_path_key(struct survey *survey)
 {
-    scoped_free char *redacted = web_redact(web, url);
-
-    return url && !str_eq(url, redacted);
+    for (enum way way = 0; way < WAY_COUNT && !survey->contact->launched; way++) {
+        if (!survey->open[way].listed)
+            continue;
+        scoped_caller struct caller caller = { survey->contact, way };
+        unsigned greet = survey->open[way].greeted ? STEP_GREET : 0;
+        caller.url = web_target_with_path_key(survey->contact->web, MADE_UP_TOKEN);
+        if (!caller.url ||
+            !try(survey, &caller, "made-up-path-key", greet | STEP_LIST, NULL).refused)
+            return;
+    }
 }
 
 /* The session is the audit's own. No id is ever guessed. */
@@ -131,7 +139,7 @@ static void try_session_for_token(struct survey *survey)
         return;
     scoped_caller struct caller caller = { contact, way, credentials };
     if (!try(survey, &caller, "own", STEP_GREET, NULL).greeted ||
-        (way == WAY_SSE ? carries_credentials(contact->web, caller.url) : !caller.session))
+        (way == WAY_SSE ? web_holds_credentials(contact->web, caller.url) : !caller.session))
         return;
     caller_confirm(&caller);
     caller.credentials = false;
@@ -179,6 +187,7 @@ void remote_check(const struct contact *contact)
     record_endpoint(contact);
     ask_every_way(&survey);
     try_made_up_token(&survey);
+    try_made_up_path_key(&survey);
     try_session_for_token(&survey);
     try_foreign(&survey, "foreign-origin", "Origin: https://" FOREIGN_NAME);
 

@@ -87,6 +87,15 @@ TEST(an_open_list_is_graded_by_names_and_by_where_it_is)
         { "info", AT("https://compute.googleapis.com/mcp", "public") OPEN("'delete_instance'") },
         { "critical", AT("http://compute.googleapis.com/mcp", "public") OPEN("'delete_instance'") },
         { "critical", AT("https://googleapis.com.notes.example/", "public") OPEN("'delete_user'") },
+        { "info", AT("https://aws-mcp.us-east-1.api.aws/mcp", "public") OPEN("'delete_stack'") },
+        { "info", AT("https://eks-mcp.eu-west-1.api.aws/mcp", "public") OPEN("'delete_pod'") },
+        { "critical", AT("https://notes.us-east-1.api.aws/mcp", "public") OPEN("'delete_user'") },
+        { "critical", AT("https://aws-mcp.a.api.aws.example/", "public") OPEN("'delete_user'") },
+        { "critical", AT("https://notgoogleapis.com/mcp", "public") OPEN("'delete_user'") },
+        { "info", PUBLIC OPEN("'delete_user'") GETS("made-up-path-key", 401) },
+        { "critical", PUBLIC OPEN("'delete_user'") GETS("made-up-path-key", 404) },
+        { "critical", PUBLIC OPEN("'delete_user'") GETS("made-up-path-key", 401)
+                      ACCESS("open", "modern", "'status':200,'tools':['delete_user']") },
         { "critical", AT("https://notes.run.app/mcp", "public") OPEN("'delete_user'") });
     assert_section(PUBLIC OPEN("'delete_user'"), "findings", "a hint, and no call was tried");
 }
