@@ -1,5 +1,5 @@
 # Include from .gitlab-ci.yml. Set MCPASSAY_IMAGE to an image built from container/image. The runner
-# must give it the privileges in docs/shipping.md.
+# must give it the privileges in docs/ci.md.
 audit-mcp-servers:
   image: $MCPASSAY_IMAGE
   script:

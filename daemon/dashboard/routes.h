@@ -1,4 +1,4 @@
-/* Who may ask the dashboard, and what. docs/dashboard.md lists the routes. */
+/* Who may ask the dashboard, and what. docs/reference/dashboard.md lists the routes. */
 #pragma once
 
 #include "daemon/dashboard/desk.h"

@@ -1,4 +1,4 @@
-/* The requests of docs/protocol.md. */
+/* The requests of docs/reference/protocol.md. */
 #include <sys/mman.h>
 
 #include "daemon/server/server.h"
