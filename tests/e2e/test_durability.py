@@ -1,6 +1,7 @@
 """The job store: what outlasts a daemon, what is never stored, and what happens when it is full."""
 import contextlib
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -10,7 +11,7 @@ import pytest
 from crowd import Crowd
 from daemons import LISTING, ask, jobs, states, submit, submit_listing, submit_with
 from harness import REPO, Audit
-from processes import QUICK, STUCK, alive, once_serving, until
+from processes import HOLD, QUICK, STUCK, alive, once_holding, once_serving, release, until
 
 SECRET = "ghp_" + "Zq8vN2xLk4Rb7TcW1yHm5JdA9sPe3UoG6fXi"
 # It is stuck until its project holds a file that wasn't there at first.
@@ -173,10 +174,12 @@ def test_a_full_disk_fails_the_job_alone(make_user, start_daemon):
         f'mount -t tmpfs -o size=4M none {root.folder}/disk; exec "$@"', "sh"])
     earlier = submit_listing(root)
     report = root.run("wait", earlier).stdout
-    blocker, victim = submit(root, STUCK), submit(root, QUICK)
-    filler = f"/proc/{daemon.pid}/root{root.folder}/disk/filler"
+    blocker, victim = submit(root, STUCK), submit(root, f"{HOLD}hold(){QUICK}")
+    disk = f"/proc/{daemon.pid}/root{root.folder}/disk"
+    filler = f"{disk}/filler"
 
     def fill():
+        until(lambda: not os.listdir(f"{disk}/trash"))
         with contextlib.suppress(OSError), open(filler, "ab", buffering=0) as file:
             while True:
                 file.write(b"x" * 4096)
@@ -185,7 +188,9 @@ def test_a_full_disk_fails_the_job_alone(make_user, start_daemon):
     refused = root.run("submit", "--listing", "listing.json")
     assert refused.returncode == 1 and "No space left" in refused.stderr
     root.run("cancel", blocker)
+    held = once_holding(daemon.pid)
     fill()
+    release(held)
     audit = Audit(root.run("wait", "--json", victim))
     assert audit.verdict == "incomplete" and "No space left" in audit.stdout
     assert root.run("report", earlier).stdout == report

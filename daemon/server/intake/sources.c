@@ -131,6 +131,23 @@ static int copy_missing(struct sourcing *sourcing, struct job *job, const bool *
     return 0;
 }
 
+static int shelve_files(struct sourcing *sourcing, const struct job *job, cJSON *sources,
+                        struct error *err)
+{
+    scoped_fd int inputs = -1;
+
+    for (enum job_file file = 0; file < JOB_FILE_COUNT; file++) {
+        if (job->files[file] < 0)
+            continue;
+        if ((inputs < 0 &&
+             shelf_open(sourcing->state, SHELF_INPUTS, sourcing->id, true, &inputs, err) < 0) ||
+            shelf_put(inputs, job_file_name(file), job->files[file], &sourcing->room, err) < 0)
+            return pass_on(err);
+        json_put_string(json_put_object(sources, NULL), "file", job_file_name(file));
+    }
+    return inputs < 0 ? 0 : shelf_flush(inputs, err);
+}
+
 int sources_settle(struct sourcing *sourcing, struct job *job, bool keep_files, cJSON *sources,
                    struct error *err)
 {
@@ -141,17 +158,9 @@ int sources_settle(struct sourcing *sourcing, struct job *job, bool keep_files, 
         find_all(job, missing, sources, cache, err) < 0)
         return pass_on(err);
     submitter_resign();
-    if (copy_missing(sourcing, job, missing, err) < 0)
+    if (copy_missing(sourcing, job, missing, err) < 0 ||
+        (keep_files && shelve_files(sourcing, job, sources, err) < 0))
         return pass_on(err);
-    for (enum job_file file = 0; keep_files && file < JOB_FILE_COUNT; file++) {
-        scoped_fd int inputs = -1;
-        if (job->files[file] < 0)
-            continue;
-        if (shelf_open(sourcing->state, SHELF_INPUTS, sourcing->id, true, &inputs, err) < 0 ||
-            shelf_put(inputs, job_file_name(file), job->files[file], &sourcing->room, err) < 0)
-            return pass_on(err);
-        json_put_string(json_put_object(sources, NULL), "file", job_file_name(file));
-    }
     if (job->install.cache_path)
         (void)json_put(sources, NULL, ptr_move(cache));
     return 0;

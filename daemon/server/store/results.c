@@ -58,7 +58,7 @@ int results_keep(const void *context, struct frame *reply, struct error *err)
     }
     json_put_strings(reply->json, "files", &kept);
     json_put_int(reply->json, "bytes", shelving->room - room);
-    return 0;
+    return shelf_flush(folder, err);
 }
 
 static int attach(int folder, const char *name, struct frame *frame, struct error *err)

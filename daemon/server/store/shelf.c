@@ -31,9 +31,7 @@ int shelf_open(const char *state, const char *shelf, const char *id, bool make, 
     scoped_free char *path = xformat("%s/%s", state, shelf);
     scoped_fd int parent = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-    bool ready = parent >= 0;
-    if (ready && make)
-        ready = mkdirat(parent, id, 0700) == 0 ? fsync(parent) == 0 : errno == EEXIST;
+    bool ready = parent >= 0 && (!make || mkdirat(parent, id, 0700) == 0 || errno == EEXIST);
     int fd = ready ? openat(parent, id, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     if (fd < 0)
         return failure(err, errno, "the daemon cannot %s the job's %s: %m", make ? "keep" : "read",
@@ -64,14 +62,34 @@ int shelf_put(int folder, const char *name, int from, int64_t *room, struct erro
     scoped_fd int to = openat(folder, name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     int result = to < 0 ? -errno : shelf_copy(from, to, room);
 
-    if (result == 0 && (fdatasync(to) < 0 || fsync(folder) < 0))
-        result = -errno;
-    if (result == 0)
+    if (result == 0) {
+        /* Begun now, the writes of all the job's files share the first wait of shelf_flush. */
+        (void)sync_file_range(to, 0, 0, SYNC_FILE_RANGE_WRITE);
         return 0;
+    }
     (void)unlinkat(folder, name, 0);
     return failure(err, -result, "the daemon cannot keep the job's %s: %s", name,
                    result == -EDQUOT ? "it is over your share of the store (user-storage)"
                                      : strerror(-result));
+}
+
+static bool flush_entry(int folder, const char *name)
+{
+    scoped_fd int fd = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+
+    return fd >= 0 && fsync(fd) == 0;
+}
+
+int shelf_flush(int folder, struct error *err)
+{
+    scoped_folder DIR *entries = folder_open(folder, ".");
+    bool flushed = entries;
+
+    for (const struct dirent *entry; flushed && (entry = folder_next(entries));)
+        flushed = flush_entry(folder, entry->d_name);
+    if (flushed && fsync(folder) == 0 && flush_entry(folder, ".."))
+        return 0;
+    return failure(err, errno, "the daemon cannot keep the job's files: %m");
 }
 
 static void remove_tree(int parent, const char *name)

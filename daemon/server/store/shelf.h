@@ -12,15 +12,18 @@
 
 int shelf_prepare(const char *state, struct error *err);
 
-/* Opens a job's folder on a shelf. With `make`, it is made and flushed if it is missing. */
+/* Opens a job's folder on a shelf. With `make`, it is made if it is missing. */
 int shelf_open(const char *state, const char *shelf, const char *id, bool make, int *ret_fd,
                struct error *err);
 
 /* Copies the regular file `from` to `to`, taking its size from `*room`; -EDQUOT if it won't fit. */
 int shelf_copy(int from, int to, int64_t *room);
 
-/* The same into a new file, which is flushed with its folder. */
+/* The same into a new file of a job's folder. */
 int shelf_put(int folder, const char *name, int from, int64_t *room, struct error *err);
+
+/* Returns once a job's folder, and the files that were put in it, are on disk. */
+int shelf_flush(int folder, struct error *err);
 
 /* Moves a job's folder to the trash. False if it has none. */
 bool shelf_discard(const char *state, const char *shelf, const char *id);
