@@ -112,14 +112,14 @@ static void take_frame(struct exchange *exchange, const struct frame *frame)
     }
 }
 
-/* Reads on after the answer: the daemon closes once the job's worker has cleaned up. */
+/* Whoever cancels reads on after the answer: the daemon closes once the worker has cleaned up. */
 static void converse(struct exchange *exchange, struct error *err)
 {
     int result = send_request(exchange, err);
 
     exchange->deadline_ms = clock_ms() + PATIENCE_MS;
     (void)fd_set_nonblocking(exchange->socket);
-    while (result >= 0) {
+    while (result >= 0 && (!exchange->answered || exchange->cancelling)) {
         scoped_frame struct frame frame = { 0 };
         result = next_frame(exchange, &frame, err);
         if (result > 0 && !exchange->answered)
