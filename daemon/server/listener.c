@@ -7,6 +7,9 @@
 #include "proto/base/fd.h"
 #include "proto/base/path.h"
 
+#define PROBES 25
+#define PROBE_PAUSE_US 20000
+
 int listener_choose(const char *path, struct listener *ret, struct error *err)
 {
     struct sockaddr_un address = { 0 };
@@ -35,6 +38,19 @@ static void make_folder(const char *path)
     (void)umask(mask);
 }
 
+/* 0 if something answers there, and goes on doing so. The fork of a daemon that was just killed may
+ * hold its socket a moment longer. */
+static int probe(const char *path, struct error *err)
+{
+    for (int tries = 0; tries < PROBES; tries++) {
+        scoped_fd int socket = -1;
+        if (endpoint_connect(path, &socket, err) < 0)
+            return pass_on(err);
+        (void)usleep(PROBE_PAUSE_US);
+    }
+    return 0;
+}
+
 int listener_check_place(const struct listener *listener, struct error *err)
 {
     const char *path = listener->path;
@@ -50,8 +66,7 @@ int listener_check_place(const struct listener *listener, struct error *err)
         return 0;
     if (!S_ISSOCK(st.st_mode))
         return failure(err, EEXIST, "%s exists and is not a socket", path);
-    scoped_fd int probe = -1;
-    int result = endpoint_connect(path, &probe, err);
+    int result = probe(path, err);
     if (result == 0)
         return failure(err, EADDRINUSE, "a daemon already answers at %s", path);
     if (result != -ECONNREFUSED)

@@ -2,6 +2,8 @@
 import json
 import os
 import signal
+import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -75,6 +77,17 @@ def test_a_second_daemon_takes_nothing_over(user, start_daemon):
         done = user.run(*options, program="mcpassayd")
         assert done.returncode == 1 and cause in done.stderr
     assert (user.project / "file").read_text() == "kept"
+    assert user.run("status").returncode == 0
+
+
+def test_a_socket_that_is_about_to_close_stops_no_daemon(user, start_daemon):
+    with socket.socket(socket.AF_UNIX) as lingering, ThreadPoolExecutor() as pool:
+        lingering.bind(str(user.folder / "socket"))
+        lingering.listen()
+        starting = pool.submit(start_daemon, user)
+        lingering.accept()[0].close()
+        lingering.close()
+        starting.result()
     assert user.run("status").returncode == 0
 
 
