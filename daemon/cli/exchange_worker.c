@@ -29,7 +29,7 @@ int exchange_with_worker(struct display *display, int signals)
     struct error err;
     if (prepare(&task, display->options, &err) < 0)
         return display_failure(display, err.text);
-    task_start(&task);
+    task_start(&task, NO_WORKER);
 
     int status = 1;
     for (;;) {

@@ -8,7 +8,6 @@
 #include "proto/base/clock.h"
 #include "proto/base/fd.h"
 
-#define WORKER_NAME "mcpassay-worker"
 #define CLEANUP_MS 15000
 /* A worker keeps the job's time limits itself. This is only for one that is stuck. */
 #define OVERTIME_MS 120000
@@ -55,43 +54,17 @@ void task_free(struct task *task)
     free(ptr_move(task->stop_reason));
 }
 
-/* The sandbox's first process is a fork of the worker, so the worker gets no variable that could
- * hold a secret. */
-static void worker_environment(struct strlist *env)
-{
-    for (char **entry = environ; *entry; entry++) {
-        scoped_free char *name = xstrndup(*entry, strcspn(*entry, "="));
-        if (str_in(name, "PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH") ||
-            str_starts(name, "MCPASSAY_") || str_ends(name, "SAN_OPTIONS"))
-            strlist_add(env, *entry);
-    }
-}
-
-static int spawn_worker(struct task *task, struct error *err)
-{
-    scoped_free char *program = NULL;
-    int ends[2];
-    if (process_find_sibling(WORKER_NAME, &program, err) < 0)
-        return pass_on(err);
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
-        return failure(err, errno, "cannot make the worker's socket: %m");
-    task->socket = ends[0];
-    scoped_fd int theirs = ends[1];
-    (void)fd_set_nonblocking(task->socket);
-
-    scoped_strlist struct strlist env = { 0 };
-    worker_environment(&env);
-    return process_spawn((char *[]){ program, NULL }, env.items ? env.items : (char *[]){ NULL },
-                         theirs, WORKER_FD, true, &task->pid, err);
-}
-
-void task_start(struct task *task)
+void task_start(struct task *task, struct idle_worker worker)
 {
     struct error err;
     task->deadline_ms = clock_ms() + task->budget_ms;
-    if (spawn_worker(task, &err) < 0)
-        task_stop(task, err.text);
     task->started = true;
+    if (worker.pid == 0 && idle_worker_start(&worker, &err) < 0) {
+        task_stop(task, err.text);
+        return;
+    }
+    task->pid = worker.pid;
+    task->socket = worker.socket;
 }
 
 void task_stop(struct task *task, const char *reason)

@@ -4,8 +4,8 @@
 #pragma once
 
 #include <poll.h>
-#include <sys/socket.h>
 
+#include "daemon/common/idle_worker.h"
 #include "proto/frame.h"
 #include "proto/job.h"
 
@@ -28,7 +28,8 @@ cJSON *task_request(const struct job *job);
 int task_init(struct task *task, const struct frame *request, struct error *err);
 void task_free(struct task *task);
 
-void task_start(struct task *task);
+/* Takes the worker over, or starts one if that is NO_WORKER. */
+void task_start(struct task *task, struct idle_worker worker);
 
 /* The worker gets some time to clean up, and is then killed. */
 void task_stop(struct task *task, const char *reason);

@@ -1,4 +1,5 @@
 /* Connections. Whatever a client sends, or fails to, costs that connection alone. */
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "daemon/server/disposal.h"
@@ -63,7 +64,7 @@ void client_send(struct client *client, const cJSON *message, const int *fds, si
 void client_send_about(struct client *client, const char *type, const struct record *record)
 {
     scoped_json cJSON *message = frame_message(type);
-    if (*record->id)
+    if (!record_is_doctor(record))
         record_describe(record, message);
     client_send(client, message, NULL, 0);
 }

@@ -32,9 +32,9 @@ static void each_queued(struct server *server, void (*stop)(struct server *, str
 
 static void stop_if_lost(struct server *server, struct work *work)
 {
-    if (work->record.holds_secret || !*work->record.id)
+    if (work->record.holds_secret || record_is_doctor(&work->record))
         running_stop(server, work, JOB_INTERRUPTED,
-                     *work->record.id ? SECRET_REASON : "the daemon stopped");
+                     work->record.holds_secret ? SECRET_REASON : "the daemon stopped");
     else if (work->record.starts >= MOST_STARTS)
         running_stop(server, work, JOB_INTERRUPTED,
                      "the daemon died each time that it ran this job");

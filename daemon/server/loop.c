@@ -56,6 +56,7 @@ static void wait_for_news(const struct server *server, int signals, struct round
         watch_run(round, work->run);
     wake_by(round, paused, server->accept_after_ms);
     wake_by(round, true, server->prune_at_ms);
+    wake_by(round, server->mood == SERVING && !server->spare.worker.pid, server->spare.due_ms);
     wake_by(round, server->owners_due_ms, server->owners_due_ms);
     wake_by(round, server->mood == DRAINING, server->stop_at_ms);
     (void)poll(round->fds, round->count, process_timeout(round->deadline_ms));
@@ -74,6 +75,8 @@ static void reload(struct server *server)
     config_free(&server->config);
     server->config = config;
     server->prune_at_ms = 0;
+    /* The next one loads whatever has been upgraded since. */
+    spare_dismiss(&server->spare);
     log_write(log_line("reloaded"));
 }
 
@@ -152,6 +155,8 @@ static void keep_house(struct server *server)
         server->store.has_trash = false;
         clerk_start(&server->sweeper, shelf_empty_trash, server->store.folder, NULL, 0, SWEEP_MS);
     }
+    if (server->mood == SERVING)
+        spare_keep(&server->spare);
     tenants_sweep(server);
 }
 
@@ -197,5 +202,6 @@ void loop_run(struct server *server, int signals)
             clients_accept(server);
         free(round.fds);
     }
+    spare_dismiss(&server->spare);
     let_go(server);
 }

@@ -81,6 +81,7 @@ static int serve(struct server *server, const struct settings *settings, struct 
     if (process_watch_signals(&signals, err) < 0 || listener_check_place(listener, err) < 0 ||
         store_open(&server->store, state, err) < 0 || listener_open(listener, err) < 0)
         return pass_on(err);
+    spare_keep(&server->spare);
     cJSON *line = log_line("listening");
     json_put_string(line, "socket", listener->path);
     json_put_string(line, "state", server->store.folder);

@@ -20,7 +20,7 @@ void running_send_answer(struct server *server, struct work *work, struct client
 {
     struct frame *answer = &work->run->answer;
 
-    if (!answer->json && !*work->record.id)
+    if (!answer->json && record_is_doctor(&work->record))
         answer->json = frame_error(work->record.reason);
     if (!answer->json)
         results_fetch(&server->store, &work->record, answer);
@@ -31,8 +31,8 @@ static void save(struct server *server, struct work *work)
 {
     struct run *run = work->run;
     struct error err;
-    bool saved =
-        !*work->record.id || store_update(&server->store, &work->record, run->kept, &err) == 0;
+    bool saved = record_is_doctor(&work->record) ||
+                 store_update(&server->store, &work->record, run->kept, &err) == 0;
 
     if (!saved && !run->save_at_ms)
         journal_trouble(&work->record, err.text);
@@ -47,7 +47,8 @@ static void end(struct server *server, struct work *work, enum job_state state, 
 
     work_release(work);
     work_move(server, work, STAGE_ENDED);
-    if (state == JOB_QUEUED && *record->id && !record->holds_secret) {
+    spare_hasten(&server->spare);
+    if (state == JOB_QUEUED && !record_is_doctor(record) && !record->holds_secret) {
         /* Its clients come back to the next daemon. */
         record->state = JOB_QUEUED;
         record->starts -= record->starts > 0;
@@ -62,7 +63,7 @@ static void end(struct server *server, struct work *work, enum job_state state, 
     (void)snprintf(record->verdict, sizeof record->verdict, "%s",
                    json_get_string(work->run->kept, "verdict") ?: "incomplete");
     save(server, work);
-    if (*record->id) {
+    if (!record_is_doctor(record)) {
         server->ended[record->state]++;
         journal_job(record, work->run->started_ms ? clock_ms() - work->run->started_ms : 0);
     }
@@ -97,13 +98,15 @@ static void start_worker(struct server *server, struct work *work, const struct 
         return;
     }
     work_move(server, work, STAGE_RUNNING);
-    task_start(&work->run->task);
+    task_start(&work->run->task, spare_take(&server->spare));
 }
 
 void running_start(struct server *server, struct work *work)
 {
     scoped_frame struct frame request = { 0 };
     bool is_held = work->held;
+    /* Only the count of starts could be lost, and no job is held after a restart. */
+    enum durability durability = is_held ? OUTLASTS_DAEMON : OUTLASTS_HOST;
     struct error err;
 
     work_move(server, work, STAGE_REOPENING);
@@ -111,7 +114,8 @@ void running_start(struct server *server, struct work *work)
     work->record.state = JOB_RUNNING;
     work->record.starts++;
     if (work_take_request(server, work, &request, &err) < 0 ||
-        (*work->record.id && store_update(&server->store, &work->record, NULL, &err) < 0)) {
+        (!record_is_doctor(&work->record) &&
+         store_note_start(&server->store, &work->record, durability, &err) < 0)) {
         end(server, work, JOB_INTERRUPTED, err.text);
     } else if (is_held) {
         start_worker(server, work, &request);
@@ -129,13 +133,13 @@ static void take_answer(struct server *server, struct work *work, struct frame *
         end(server, work, run->stopped_as, run->stopped_why);
         return;
     }
-    if (*work->record.id && (run->task.stood_in || clerk_complaint(answer))) {
+    if (!record_is_doctor(&work->record) && (run->task.stood_in || clerk_complaint(answer))) {
         end(server, work, JOB_DONE, clerk_complaint(answer) ?: run->task.stop_reason);
         return;
     }
     run->answer = *answer;
     *answer = (struct frame){ 0 };
-    if (!*work->record.id) {
+    if (record_is_doctor(&work->record)) {
         end(server, work, JOB_DONE, NULL);
         return;
     }
@@ -204,7 +208,7 @@ static void dismiss_clients(struct server *server, struct work *work)
     for (struct client *client = server->clients; client; client = client->next) {
         if (client->work != work)
             continue;
-        if (*work->record.id && record_has_ended(&work->record))
+        if (!record_is_doctor(&work->record) && record_has_ended(&work->record))
             client_send_about(client, "job", &work->record);
         client_finish(client);
     }

@@ -7,6 +7,7 @@
 #include "daemon/common/task.h"
 #include "daemon/server/clerk.h"
 #include "daemon/server/intake/submitter.h"
+#include "daemon/server/spare.h"
 #include "daemon/server/store/store.h"
 
 #define CANCELLED_REASON "the audit was cancelled"
@@ -100,6 +101,7 @@ struct server {
     uint64_t turns;
     bool queue_changed;
 
+    struct spare spare;
     struct clerk sweeper;
     int64_t accept_after_ms, prune_at_ms, owners_due_ms;
     enum {

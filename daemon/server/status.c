@@ -26,7 +26,8 @@ cJSON *status_describe(struct server *server, const struct client *client)
             add_user(server, tenant, users);
     }
     TAILQ_FOREACH(work, &server->active, link)
-        unended += work->stage > STAGE_QUEUED && work->stage < STAGE_ENDED && *work->record.id;
+        unended += work->stage > STAGE_QUEUED && work->stage < STAGE_ENDED &&
+                   !record_is_doctor(&work->record);
     unended += queued;
     json_put_string(status, "release", MCPASSAY_VERSION);
     json_put_int(status, "workers", (int64_t)server_workers(server));

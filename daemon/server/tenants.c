@@ -34,7 +34,8 @@ static struct work *find_in(const struct works *works, const char *id)
     struct work *work;
 
     TAILQ_FOREACH(work, works, link)
-        if (work->stage != STAGE_ADMITTING && *id && str_eq(work->record.id, id))
+        if (work->stage != STAGE_ADMITTING && !record_is_doctor(&work->record) &&
+            str_eq(work->record.id, id))
             break;
     return work;
 }
@@ -65,7 +66,7 @@ static struct work *first_to_start(const struct server *server, const struct ten
     struct work *work;
 
     TAILQ_FOREACH(work, &tenant->queue, link)
-        if (server->mood == SERVING || work->record.holds_secret || !*work->record.id)
+        if (server->mood == SERVING || work->record.holds_secret || record_is_doctor(&work->record))
             break;
     return work;
 }

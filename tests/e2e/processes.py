@@ -43,11 +43,15 @@ def read_proc(path):
         return b""
 
 
-def descendants(pid):
+def children(pid):
     # Unlike pathlib's, this glob allows for a process that ends meanwhile.
-    children = [int(child) for path in glob.glob(f"/proc/{pid}/task/*/children")
-                for child in read_proc(pathlib.Path(path)).split()]
-    return children + [lower for child in children for lower in descendants(child)]
+    return [int(child) for path in glob.glob(f"/proc/{pid}/task/*/children")
+            for child in read_proc(pathlib.Path(path)).split()]
+
+
+def descendants(pid):
+    found = children(pid)
+    return found + [lower for child in found for lower in descendants(child)]
 
 
 def command_line(pid):
@@ -62,12 +66,16 @@ def named(pid, name):
 
 
 def once_serving(pid):
-    """The process's descendants, its worker first, as soon as the fixture server is among them."""
+    """The worker that runs the fixture server, then its descendants, as soon as that has started.
+    A daemon's spare worker is not among them."""
     def look():
-        found = descendants(pid)
-        # Until its exec, a worker has its client's command line.
-        lines = [line for line in map(command_line, found) if b"/mcpassay\0" not in line]
-        return found if any(b"server.py" in line for line in lines) else None
+        for child in children(pid):
+            found = [child, *descendants(child)]
+            # Until its exec, a worker has its client's command line.
+            lines = [line for line in map(command_line, found) if b"/mcpassay\0" not in line]
+            if any(b"server.py" in line for line in lines):
+                return found
+        return None
     return until(look)
 
 

@@ -65,9 +65,13 @@ sqlite3_stmt *database_query(struct database *database, const char *sql, const c
 }
 
 static int transact(struct database *database, sqlite3_stmt **statements, size_t count,
-                    struct error *err)
+                    enum durability durability, struct error *err)
 {
-    int result = execute(database, "BEGIN IMMEDIATE", err);
+    int result =
+        execute(database,
+                durability == OUTLASTS_HOST ? "PRAGMA synchronous = FULL; BEGIN IMMEDIATE"
+                                            : "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE",
+                err);
 
     for (size_t i = 0; result == 0 && i < count; i++) {
         if (sqlite3_step(statements[i]) != SQLITE_DONE)
@@ -82,16 +86,16 @@ static int transact(struct database *database, sqlite3_stmt **statements, size_t
 }
 
 int database_write(struct database *database, sqlite3_stmt **statements, size_t count,
-                   struct error *err)
+                   enum durability durability, struct error *err)
 {
-    int result = transact(database, statements, count, err);
+    int result = transact(database, statements, count, durability, err);
 
     if (result < 0) {
         /* After a checkpoint the log is written from its start again, and needs no new room. */
         database->has_reserve = false;
         (void)unlink(database->reserve_path);
         (void)sqlite3_wal_checkpoint(database->handle, NULL);
-        result = transact(database, statements, count, err);
+        result = transact(database, statements, count, durability, err);
     }
     for (size_t i = 0; i < count; i++)
         statement_drop(&statements[i]);

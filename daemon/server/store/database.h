@@ -27,8 +27,13 @@ sqlite3_stmt *database_query(struct database *database, const char *sql, const c
 void statement_drop(sqlite3_stmt **statement);
 #define scoped_statement __attribute__((cleanup(statement_drop)))
 
-/* Runs the statements, and frees them, as one transaction that is on disk when this returns. */
+enum durability {
+    OUTLASTS_DAEMON, /* written, and flushed with the next transaction of the other kind */
+    OUTLASTS_HOST,   /* flushed */
+};
+
+/* Runs the statements, and frees them, as one transaction. */
 int database_write(struct database *database, sqlite3_stmt **statements, size_t count,
-                   struct error *err);
+                   enum durability durability, struct error *err);
 
 int database_failure(const struct database *database, struct error *err);

@@ -37,6 +37,11 @@ void record_free(struct record *record)
     free(ptr_move(record->reason));
 }
 
+bool record_is_doctor(const struct record *record)
+{
+    return record->id[0] == '\0';
+}
+
 bool record_has_ended(const struct record *record)
 {
     return record->state != JOB_QUEUED && record->state != JOB_RUNNING;

@@ -19,7 +19,7 @@ enum job_state {
 const char *job_state_name(enum job_state state);
 
 struct record {
-    char id[JOB_ID_LENGTH + 1]; /* empty for `doctor`, which is answered and forgotten */
+    char id[JOB_ID_LENGTH + 1]; /* empty for `doctor` */
     char label[JOB_LABEL_BYTES + 1];
     char verdict[16]; /* empty until there is one */
     uid_t uid;
@@ -35,6 +35,9 @@ struct record {
 int record_init(struct record *record, uid_t uid, struct error *err);
 void record_free(struct record *record);
 #define scoped_record __attribute__((cleanup(record_free)))
+
+/* A `doctor` check waits its turn like a job, but is answered and forgotten. */
+bool record_is_doctor(const struct record *record);
 
 bool record_has_ended(const struct record *record);
 

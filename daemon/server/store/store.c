@@ -126,7 +126,16 @@ int store_add(struct store *store, const struct record *record, const cJSON *aud
         database_query(database, "INSERT INTO requests SELECT ?1, ?2 WHERE ?2 IS NOT NULL", "tt",
                        record->id, request),
     };
-    return database_write(database, statements, ARRAY_LEN(statements), err);
+    return database_write(database, statements, ARRAY_LEN(statements), OUTLASTS_HOST, err);
+}
+
+int store_note_start(struct store *store, const struct record *record, enum durability durability,
+                     struct error *err)
+{
+    sqlite3_stmt *statement = database_query(
+        &store->database, "UPDATE jobs SET state = 'running', starts = ? WHERE id = ?", "it",
+        (int64_t)record->starts, record->id);
+    return database_write(&store->database, &statement, 1, durability, err);
 }
 
 int store_update(struct store *store, const struct record *record, const cJSON *answer,
@@ -141,7 +150,7 @@ int store_update(struct store *store, const struct record *record, const cJSON *
                        (int64_t)record->starts, record_has_ended(record) ? unix_ms() : 0,
                        record->bytes, answer_text, record->id);
 
-    if (database_write(&store->database, &statement, 1, err) < 0)
+    if (database_write(&store->database, &statement, 1, OUTLASTS_HOST, err) < 0)
         return pass_on(err);
     if (record_has_ended(record))
         store_discard(store, SHELF_INPUTS, record->id);
@@ -153,7 +162,7 @@ int store_requeue(struct store *store, struct error *err)
     sqlite3_stmt *statement = database_query(
         &store->database,
         "UPDATE jobs SET state = 'queued' WHERE ended IS NULL AND state = 'running'", "");
-    return database_write(&store->database, &statement, 1, err);
+    return database_write(&store->database, &statement, 1, OUTLASTS_HOST, err);
 }
 
 int store_read(struct store *store, const char *id, enum store_document which, cJSON **ret,
@@ -239,7 +248,7 @@ bool store_prune(struct store *store, const struct config *config)
             return false;
         sqlite3_stmt *removal =
             database_query(&store->database, "DELETE FROM jobs WHERE id = ?", "t", id);
-        if (database_write(&store->database, &removal, 1, &err) < 0)
+        if (database_write(&store->database, &removal, 1, OUTLASTS_HOST, &err) < 0)
             return false;
         store_discard(store, SHELF_RESULTS, id);
     }

@@ -23,6 +23,9 @@ void store_close(struct store *store);
 int store_add(struct store *store, const struct record *record, const cJSON *audit,
               const char *request, struct error *err);
 
+int store_note_start(struct store *store, const struct record *record, enum durability durability,
+                     struct error *err);
+
 /* `answer` is the worker's, or NULL. A job that has ended loses its request and its inputs. */
 int store_update(struct store *store, const struct record *record, const cJSON *answer,
                  struct error *err);
