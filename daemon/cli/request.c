@@ -33,9 +33,9 @@ int request_run(struct options *options, struct display *display)
     scoped_fd int socket = -1;
     scoped_fd int signals = -1;
     scoped_strlist struct strlist hints = { 0 };
+    struct launch launch = { options->dir, &options->mounts, options->batch.is_member };
     if (inputs_read_policy(options, &err) < 0 || network_attach(options, &err) < 0 ||
-        (options->job.command.count > 0 &&
-         plan_launch(&options->job, options->dir, &options->mounts, &hints, &err) < 0) ||
+        (options->job.command.count > 0 && plan_launch(&options->job, &launch, &hints, &err) < 0) ||
         inputs_attach(options, &err) < 0 || find_daemon(options, &socket, &err) < 0 ||
         display_open(display, &err) < 0 || process_watch_signals(&signals, &err) < 0)
         return display_failure(display, err.text);

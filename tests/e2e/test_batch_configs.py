@@ -190,7 +190,6 @@ def test_no_secret_is_shown(user, line, secret):
     ({"type": "ws", "url": URL}, "the transport 'ws'"),
     ({"url": "unix:///run/x.sock"}, "must start with http"),
     ({"url": "https://${TENANT}.example/"}, "--env TENANT=VALUE"),
-    ({"command": "npx --userconfig=./theirs a@1.0.0"}, "npm trusts"),
 ])
 def test_a_bad_entry_has_its_line_and_hides_no_other(user, entry, cause):
     text = '{"mcpServers": {\n"a": %s,\n"bad": %s,\n"a": %s}}' % (

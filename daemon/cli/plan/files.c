@@ -4,7 +4,6 @@
 #include <glob.h>
 #include <sys/stat.h>
 
-#include "proto/base/base64.h"
 #include "proto/base/fd.h"
 
 static char *join(const char *folder, const char *name)
@@ -83,36 +82,9 @@ bool has_match(const char *folder, const char *pattern)
     return found.count > 0;
 }
 
-void split_words(const char *text, const char *separators, struct strlist *out)
-{
-    while (text && *(text += strspn(text, separators))) {
-        size_t len = strcspn(text, separators);
-        strlist_add_owned(out, xstrndup(text, len));
-        text += len;
-    }
-}
-
 void list_ancestors(const char *path, struct strlist *out)
 {
     for (const char *end = path + strlen(path); end && end > path + 1;
          end = memrchr(path, '/', (size_t)(end - path)))
         strlist_add_owned(out, xstrndup(path, (size_t)(end - path)));
-}
-
-char *slice_copy(struct slice text)
-{
-    return xstrndup((const char *)text.at, text.len);
-}
-
-char *percent_decoded(struct slice text)
-{
-    struct buf out = { 0 };
-    for (uint8_t c; slice_u8(&text, &c);) {
-        if (c == '%' && text.len >= 2 && hex_digit(text.at[0]) >= 0 && hex_digit(text.at[1]) >= 0) {
-            c = (uint8_t)(hex_digit(text.at[0]) * 16 + hex_digit(text.at[1]));
-            (void)slice_skip(&text, 2);
-        }
-        buf_add_char(&out, (char)c);
-    }
-    return buf_take(&out);
 }

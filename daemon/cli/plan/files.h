@@ -20,11 +20,5 @@ cJSON *read_json(const char *folder, const char *name);
 void find_matches(const char *folder, const char *pattern, struct strlist *out);
 bool has_match(const char *folder, const char *pattern);
 
-/* Adds the non-empty pieces between any of the separators. */
-void split_words(const char *text, const char *separators, struct strlist *out);
-
 /* Each folder from `path` upwards, "/" aside. */
 void list_ancestors(const char *path, struct strlist *out);
-
-char *slice_copy(struct slice text);
-char *percent_decoded(struct slice text);

@@ -1,16 +1,12 @@
 #include "daemon/cli/plan/index_url.h"
 
 #include "daemon/cli/plan/files.h"
-#include "proto/base/base64.h"
+#include "daemon/cli/plan/text.h"
 
 static char *basic(const char *pair)
 {
     scoped_free char *whole = xformat("%s%s", pair, strchr(pair, ':') ? "" : ":");
-    struct buf header = { 0 };
-
-    buf_add_str(&header, "Basic ");
-    base64_encode(&header, slice_str(whole));
-    return buf_take(&header);
+    return basic_authorization(slice_str(whole));
 }
 
 static char *from_netrc(const char *home, const char *authority)

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "daemon/cli/plan/text.h"
+
 #define MAX_LINK_STEPS 40
 #define FIRST_PERSON_UID 1000
 #define MAX_HINTS 8

@@ -7,6 +7,7 @@
 #include "daemon/cli/plan/npmrc.h"
 #include "daemon/cli/plan/own_tools.h"
 #include "daemon/cli/plan/route.h"
+#include "daemon/cli/plan/text.h"
 #include "proto/base/fd.h"
 
 static int ask_npm(const struct runtime *runtime, const struct strlist *overrides,

@@ -2,7 +2,8 @@
 
 #include <strings.h>
 
-#include "daemon/cli/plan/files.h"
+#include "daemon/cli/plan/text.h"
+#include "proto/base/alloc.h"
 #include "proto/base/base64.h"
 
 #define VARIABLE_PREFIX "npm_config_"
@@ -144,14 +145,6 @@ void npmrc_add_environment(struct npmrc *npmrc, char *const *environment)
     }
 }
 
-static char *basic(struct slice credentials)
-{
-    struct buf header = { 0 };
-    buf_add_str(&header, "Basic ");
-    base64_encode(&header, credentials);
-    return buf_take(&header);
-}
-
 static const char *get_at(const struct npmrc *npmrc, const char *place, const char *name)
 {
     scoped_free char *key = xformat("%s:%s", place, name);
@@ -169,7 +162,9 @@ static char *authorization_at(const struct npmrc *npmrc, const char *place)
         return NULL;
     scoped_buf struct buf credentials = { 0 };
     buf_printf(&credentials, "%s:", user);
-    return base64_decode(&credentials, slice_str(password)) ? basic(buf_slice(&credentials)) : NULL;
+    return base64_decode(&credentials, slice_str(password))
+               ? basic_authorization(buf_slice(&credentials))
+               : NULL;
 }
 
 /* Credentials are filed under "//host/path/". The longest path that leads to the registry wins. */
@@ -208,7 +203,7 @@ static void add_registry(const struct npmrc *npmrc, struct job_upstream *upstrea
     registry->authorization = authorization_for(npmrc, registry->url);
     if (at && !registry->authorization) {
         scoped_free char *credentials = percent_decoded(slice_of(start, (size_t)(at - start)));
-        registry->authorization = basic(slice_str(credentials));
+        registry->authorization = basic_authorization(slice_str(credentials));
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "daemon/cli/plan/node_modules.h"
 #include "daemon/cli/plan/npm_config.h"
+#include "daemon/cli/plan/steering.h"
 
 struct npx {
     struct strlist packages; /* of --package */
@@ -175,10 +176,24 @@ static bool is_pinned(const char *spec)
     return true;
 }
 
+static int check_settings(const struct runner *runner, const struct npx *npx, struct error *err)
+{
+    strlist_each(setting, &npx->settings) {
+        scoped_free char *key = xstrndup(setting, strcspn(setting, "="));
+        if (str_in(key, "userconfig", "globalconfig", "cafile", "proxy", "https-proxy",
+                   "noproxy") ||
+            str_eq(setting, "strict-ssl=false"))
+            return steering_refuse(runner, "npm's settings files, certificates or proxy", err);
+    }
+    return 0;
+}
+
 static int plan_install(struct runner *runner, struct npx *npx, struct error *err)
 {
     struct runtime *runtime = runner->runtime;
     struct job *job = runner->job;
+    if (check_settings(runner, npx, err) < 0)
+        return pass_on(err);
     scoped_free char *beside = path_resolve(runner->path, "../npm");
     job->install.installer =
         is_program(beside, NULL) ? ptr_move(beside) : runtime_find(runtime, "npm");

@@ -4,10 +4,14 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "daemon/cli/plan/text.h"
 #include "daemon/common/process.h"
 #include "proto/base/fd.h"
 
 #define PATIENCE_S 30
+#define MANAGED_FOLDERS                                                                            \
+    "{.nvm,.config/nvm,.fnm,.nodenv,.volta,.asdf,.pyenv,.cargo/bin,.local/{bin,pipx},"             \
+    ".local/share/{fnm,mise,pipx,uv}}"
 
 static bool is_audited(const struct runtime *runtime, const char *folder)
 {
@@ -41,6 +45,31 @@ char *own_tool_find(const struct runtime *runtime, const char *command)
     char *program = runtime_find(&own, command);
     runtime_free(&own);
     return program;
+}
+
+bool own_tool_is_installed(const struct runtime *runtime, const char *path)
+{
+    const char *home = runtime->layout->home;
+    scoped_free char *spelled = path_parent(path);
+    scoped_free char *folder = realpath(spelled, NULL);
+    scoped_strlist struct strlist on_path = { 0 }, managed = { 0 };
+
+    if (!folder)
+        return false;
+    own_path(runtime, &on_path);
+    strlist_each(place, &on_path) {
+        scoped_free char *real = realpath(place, NULL);
+        if (str_eq(folder, real))
+            return true;
+    }
+    if (home)
+        find_matches(home, MANAGED_FOLDERS, &managed);
+    strlist_each(place, &managed) {
+        scoped_free char *real = realpath(place, NULL);
+        if (path_within(folder, real))
+            return true;
+    }
+    return runtime_owns(runtime, folder);
 }
 
 static void add_variable(struct strlist *env, const char *assignment)

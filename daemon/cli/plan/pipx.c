@@ -6,6 +6,8 @@
 #include "daemon/cli/plan/python_install.h"
 #include "daemon/cli/plan/route.h"
 #include "daemon/cli/plan/script.h"
+#include "daemon/cli/plan/steering.h"
+#include "daemon/cli/plan/text.h"
 
 extern const char pip_settings_py[];
 
@@ -62,26 +64,46 @@ static int choose_python(struct runner *runner, const char *request, struct erro
                 : failure(err, ENOENT, "there is no %s on PATH", name);
 }
 
-static int ask_pip(const struct runner *runner, const struct pipx *pipx, cJSON **ret,
+/* `arguments` are the command's. With NULL, its variables are left out too. */
+static int ask_pip(const struct runner *runner, const struct strlist *arguments, cJSON **ret,
                    struct error *err)
 {
-    static const char *const steering[] = { "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL",
-                                            "PIP_FIND_LINKS", "PIP_NO_INDEX", "PIP_TRUSTED_HOST" };
+    static const char *const heeded[] = { "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS",
+                                          "PIP_NO_INDEX", "PIP_TRUSTED_HOST" };
     scoped_strlist struct strlist argv = { 0 }, env = { 0 };
     scoped_buf struct buf answer = { 0 };
 
-    for (size_t i = 0; i < ARRAY_LEN(steering); i++)
-        if (runner_variable(runner, steering[i]))
+    for (size_t i = 0; arguments && i < ARRAY_LEN(heeded); i++)
+        if (runner_assigned(runner, heeded[i]))
             strlist_add_owned(&env,
-                              xformat("%s=%s", steering[i], runner_variable(runner, steering[i])));
+                              xformat("%s=%s", heeded[i], runner_assigned(runner, heeded[i])));
     strlist_add(&argv, runner->job->install.python);
     split_words("-I -B -c", " ", &argv);
     strlist_add(&argv, pip_settings_py);
-    strlist_extend(&argv, &pipx->pip_arguments);
+    if (arguments)
+        strlist_extend(&argv, arguments);
     if (own_tool_run(runner->runtime, &argv, &env, &answer, err) < 0 ||
         json_parse(buf_slice(&answer), NULL, ret, err) < 0)
         return failure_in(err, "cannot learn pip's settings; check that this Python has pip, and "
                                "that pip takes its pip.conf and any --pip-args");
+    return 0;
+}
+
+/* pip takes any abbreviation of an option, so what counts is how the command changes its answer. */
+static int check_choices(const struct runner *runner, const struct pipx *pipx, const cJSON *pip,
+                         struct error *err)
+{
+    static const char *const keys[] = { "cert", "trusted_hosts", "proxy" };
+    scoped_json cJSON *own = NULL;
+
+    if (!runner->from_config ||
+        (pipx->pip_arguments.count == 0 && !runner_assigned(runner, "PIP_TRUSTED_HOST")))
+        return 0;
+    if (ask_pip(runner, NULL, &own, err) < 0)
+        return pass_on(err);
+    for (size_t i = 0; i < ARRAY_LEN(keys); i++)
+        if (!json_equal(json_get(pip, keys[i]), json_get(own, keys[i])))
+            return steering_refuse(runner, "pip's certificates or proxy", err);
     return 0;
 }
 
@@ -120,9 +142,11 @@ int pipx_plan(struct runner *runner, struct error *err)
             return runner_refuse_option(runner, *runner->words, err);
     if (!pipx.spec && str_ends(*runner->words, ".py"))
         return 0; /* a script, which pipx is left to run */
-    if (python_install_packages(runner, pipx.spec, &pipx.with, err) < 0 ||
+    if (steering_check_python(runner, pipx.python, err) < 0 ||
+        python_install_packages(runner, pipx.spec, &pipx.with, err) < 0 ||
         choose_python(runner, pipx.python ?: getenv("PIPX_DEFAULT_PYTHON"), err) < 0 ||
-        ask_pip(runner, &pipx, &pip, err) < 0)
+        ask_pip(runner, &pipx.pip_arguments, &pip, err) < 0 ||
+        check_choices(runner, &pipx, pip, err) < 0)
         return pass_on(err);
     return apply_settings(runner, pip, err);
 }

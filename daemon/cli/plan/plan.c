@@ -4,6 +4,7 @@
 
 #include "daemon/cli/plan/project.h"
 #include "daemon/cli/plan/runner.h"
+#include "daemon/cli/plan/text.h"
 #include "proto/base/variables.h"
 
 /* Made absolute without touching "..", whose meaning depends on the links before it. */
@@ -96,7 +97,8 @@ static bool can_work_in(const struct layout *layout, const char *folder)
     return !job_mount_is_forbidden(folder) || str_in(folder, "/tmp", "/var/tmp", "/root");
 }
 
-static int plan_in_sandbox(struct layout *layout, const char *cwd, struct error *err)
+static int plan_in_sandbox(struct layout *layout, const char *cwd, bool from_config,
+                           struct error *err)
 {
     struct job *job = layout->job;
     const char *project = layout_project(layout);
@@ -104,7 +106,7 @@ static int plan_in_sandbox(struct layout *layout, const char *cwd, struct error 
     job->cwd = can_work_in(layout, start) ? xstrdup(start) : NULL;
     __attribute__((cleanup(runtime_free))) struct runtime runtime;
     runtime_init(&runtime, layout, start);
-    int result = runner_plan(&runtime, cwd, err);
+    int result = runner_plan(&runtime, cwd, from_config, err);
     if (result < 0)
         return result;
     if (!job->install.installer)
@@ -135,8 +137,8 @@ static void find_on_host(struct job *job, const char *cwd, struct strlist *hints
     job_free(&scratch);
 }
 
-int plan_launch(struct job *job, const char *dir, const struct strlist *mounts,
-                struct strlist *hints, struct error *err)
+int plan_launch(struct job *job, const struct launch *launch, struct strlist *hints,
+                struct error *err)
 {
     scoped_free char *cwd = getcwd(NULL, 0);
     if (!cwd)
@@ -145,11 +147,11 @@ int plan_launch(struct job *job, const char *dir, const struct strlist *mounts,
     if (job->sandboxed) {
         __attribute__((cleanup(layout_free))) struct layout layout;
         layout_init(&layout, job, hints);
-        if (mount_named(&layout, dir, mounts, cwd, err) < 0 ||
-            plan_in_sandbox(&layout, cwd, err) < 0)
+        if (mount_named(&layout, launch->dir, launch->mounts, cwd, err) < 0 ||
+            plan_in_sandbox(&layout, cwd, launch->from_config, err) < 0)
             return pass_on(err);
     } else {
-        if (plan_on_host(job, dir, cwd, err) < 0)
+        if (plan_on_host(job, launch->dir, cwd, err) < 0)
             return -ENOTDIR;
         find_on_host(job, cwd, hints);
     }

@@ -1,5 +1,7 @@
 #include "daemon/cli/plan/python.h"
 
+#include "daemon/cli/plan/text.h"
+
 static char *module_path(const char *module)
 {
     char *path = xstrdup(module);

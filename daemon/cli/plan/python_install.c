@@ -4,6 +4,8 @@
 #include "daemon/cli/plan/own_tools.h"
 #include "daemon/cli/plan/route.h"
 #include "daemon/cli/plan/script.h"
+#include "daemon/cli/plan/steering.h"
+#include "daemon/cli/plan/text.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 
@@ -53,6 +55,8 @@ static int add_index(struct runner *runner, const char *option, const char *loca
     /* Both managers pass over a folder of links that isn't there. */
     if (str_eq(option, "--find-links") && !is_folder(path, NULL) && !is_file(path, NULL))
         return 0;
+    if (steering_check_local_index(runner, path, err) < 0)
+        return pass_on(err);
     if (layout_mount(runner->runtime->layout, path, MOUNT_EXTRA, err) < 0)
         return failure_in(err, "a local index");
     strlist_add_owned(&job->install.options, xformat("%s=%s", option, path));

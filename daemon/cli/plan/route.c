@@ -2,7 +2,8 @@
 
 #include <fcntl.h>
 
-#include "daemon/cli/plan/files.h"
+#include "daemon/cli/plan/text.h"
+#include "proto/base/alloc.h"
 #include "proto/base/fd.h"
 
 #define MAX_CERTIFICATE_BYTES (768 * KIB)

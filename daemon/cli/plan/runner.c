@@ -6,6 +6,7 @@
 #include "daemon/cli/plan/pipx.h"
 #include "daemon/cli/plan/project.h"
 #include "daemon/cli/plan/script.h"
+#include "daemon/cli/plan/steering.h"
 #include "daemon/cli/plan/uvx.h"
 
 static const struct form {
@@ -36,6 +37,11 @@ const char *runner_variable(const struct runner *runner, const char *name)
 {
     const char *value = value_of(&runner->assignments, name) ?: getenv(name);
     return value && *value ? value : NULL;
+}
+
+const char *runner_assigned(const struct runner *runner, const char *name)
+{
+    return value_of(&runner->assignments, name) ? runner_variable(runner, name) : NULL;
 }
 
 const char *runner_take_list(struct runner *runner, const char *const *names)
@@ -136,7 +142,7 @@ static void pass_assignments(struct job *job, const struct strlist *assignments)
     }
 }
 
-int runner_plan(struct runtime *runtime, const char *real_cwd, struct error *err)
+int runner_plan(struct runtime *runtime, const char *real_cwd, bool from_config, struct error *err)
 {
     struct job *job = runtime->layout->job;
     size_t start = skip_env(&job->command);
@@ -159,7 +165,10 @@ int runner_plan(struct runtime *runtime, const char *real_cwd, struct error *err
                                  .name = form->name,
                                  .path = path,
                                  .words = words.items ?: &none,
-                                 .assignments = assignments };
+                                 .assignments = assignments,
+                                 .from_config = from_config };
+        if (strchr(job->command.items[start], '/') && steering_check_runner(&runner, err) < 0)
+            return pass_on(err);
         pass_assignments(job, &assignments);
         return form->plan(&runner, err);
     }

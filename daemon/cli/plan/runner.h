@@ -12,14 +12,18 @@ struct runner {
     char *path;                 /* of the program that the command names */
     char **words;               /* those that haven't been read yet */
     struct strlist assignments; /* NAME=VALUE, from `env` before it and from --env */
+    bool from_config;           /* see steering.h */
 };
 
 /* Leaves any other command alone. Otherwise it rewrites the job's argv, and fills in `install` and
  * `upstream` if there is something to install. */
-int runner_plan(struct runtime *runtime, const char *real_cwd, struct error *err);
+int runner_plan(struct runtime *runtime, const char *real_cwd, bool from_config, struct error *err);
 
 /* A variable as the runner would see it; NULL if it is unset or empty. */
 const char *runner_variable(const struct runner *runner, const char *name);
+
+/* The same, but only if the command itself sets it. */
+const char *runner_assigned(const struct runner *runner, const char *name);
 
 /* Takes the next word as an option with a value, if it is one of `names`: "--name VALUE",
  * "--name=VALUE", "-n VALUE" or "-nVALUE". */

@@ -2,6 +2,7 @@
 
 #include "daemon/cli/plan/script.h"
 #include "daemon/cli/plan/shims.h"
+#include "daemon/cli/plan/text.h"
 
 #define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin"
 #define MAX_PROGRAMS 64

@@ -1,5 +1,7 @@
 #include "daemon/cli/plan/script.h"
 
+#include "daemon/cli/plan/text.h"
+
 #define BLANKS " \t\r\n"
 
 bool is_python(const char *name)

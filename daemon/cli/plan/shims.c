@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "daemon/cli/plan/files.h"
+#include "daemon/cli/plan/text.h"
 
 #define BLANKS " \t\r\n"
 
@@ -108,9 +109,7 @@ static void read_tool_versions(const struct shim *shim, const char *tool, struct
     static const char *const files[] = { "mise.toml", ".mise.toml", ".tool-versions",
                                          ".config/mise/config.toml" };
     for (size_t i = 0; i < ARRAY_LEN(managers); i++) {
-        scoped_free char *variable = xformat("%s_%s_VERSION", managers[i], tool);
-        for (char *c = variable; *c; c++)
-            *c = (char)(*c == '-' ? '_' : toupper((unsigned char)*c));
+        scoped_free char *variable = variable_name(xformat("%s_%s_VERSION", managers[i], tool));
         split_words(getenv(variable), BLANKS, out);
     }
     strlist_each(folder, &shim->folders)

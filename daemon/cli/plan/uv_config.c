@@ -1,10 +1,9 @@
 #include "daemon/cli/plan/uv_config.h"
 
-#include <ctype.h>
-
 #include "daemon/cli/plan/index_url.h"
 #include "daemon/cli/plan/own_tools.h"
 #include "daemon/cli/plan/route.h"
+#include "daemon/cli/plan/text.h"
 #include "daemon/cli/plan/toml.h"
 
 /* What steers the choice of versions: the key in a file, which is also the option; its variable. */
@@ -31,41 +30,55 @@ static void add_option_once(struct strlist *options, const char *key, const char
         strlist_add_owned(options, xformat("%s%s", start, value));
 }
 
-static const char *credential(const struct runner *runner, const char *index, const char *part)
+/* These go by an index's name alone, and a config could give that name to any URL. */
+static const char *credential(const struct runner *runner, const char *index, unsigned traits,
+                              const char *part)
 {
-    scoped_free char *name = xformat("UV_INDEX_%s_%s", index, part);
-    for (char *c = name; *c; c++)
-        *c = (char)(isalnum((unsigned char)*c) ? toupper((unsigned char)*c) : '_');
-    return runner_variable(runner, name);
+    scoped_free char *name = variable_name(xformat("UV_INDEX_%s_%s", index, part));
+
+    if (!runner->from_config || !(traits & INDEX_OF_COMMAND) || runner_assigned(runner, name))
+        return runner_variable(runner, name);
+    if (runner_variable(runner, name))
+        strlist_add_owned(runner->runtime->layout->hints,
+                          xformat("your %s is not sent to an index that a config names; read the "
+                                  "entry, then audit it alone",
+                                  name));
+    return NULL;
 }
 
-void uv_config_add_index(const struct runner *runner, const char *index, bool is_default,
+void uv_config_add_index(const struct runner *runner, const char *index, unsigned traits,
                          struct python_settings *settings)
 {
     size_t len = strcspn(index, "=:/");
     scoped_free char *name = xstrndup(index, index[len] == '=' ? len : 0);
+    const char *user = credential(runner, name, traits, "USERNAME");
+    const char *password = credential(runner, name, traits, "PASSWORD");
     scoped_free char *url =
-        index_url_with(index[len] == '=' ? index + len + 1 : index,
-                       credential(runner, name, "USERNAME"), credential(runner, name, "PASSWORD"));
+        index_url_with(index[len] == '=' ? index + len + 1 : index, user, password);
 
-    if (is_default)
+    if (traits & INDEX_DEFAULT)
         set_once(&settings->index, url);
     else
         strlist_add_once(&settings->extra_indexes, url);
 }
 
+static void add_indexes_of(const struct runner *runner, const char *variable, unsigned traits,
+                           struct python_settings *settings)
+{
+    scoped_strlist struct strlist indexes = { 0 };
+
+    traits |= runner_assigned(runner, variable) ? INDEX_OF_COMMAND : 0;
+    split_words(runner_variable(runner, variable), " \n", &indexes);
+    strlist_each(index, &indexes)
+        uv_config_add_index(runner, index, traits, settings);
+}
+
 static void add_variables(struct runner *runner, struct python_settings *settings)
 {
-    scoped_strlist struct strlist defaults = { 0 }, extras = { 0 };
-
-    split_words(runner_variable(runner, "UV_DEFAULT_INDEX"), " ", &defaults);
-    split_words(runner_variable(runner, "UV_INDEX_URL"), " ", &defaults);
-    split_words(runner_variable(runner, "UV_INDEX"), " \n", &extras);
-    split_words(runner_variable(runner, "UV_EXTRA_INDEX_URL"), " \n", &extras);
-    strlist_each(index, &defaults)
-        uv_config_add_index(runner, index, true, settings);
-    strlist_each(index, &extras)
-        uv_config_add_index(runner, index, false, settings);
+    add_indexes_of(runner, "UV_DEFAULT_INDEX", INDEX_DEFAULT, settings);
+    add_indexes_of(runner, "UV_INDEX_URL", INDEX_DEFAULT, settings);
+    add_indexes_of(runner, "UV_INDEX", 0, settings);
+    add_indexes_of(runner, "UV_EXTRA_INDEX_URL", 0, settings);
     split_words(runner_variable(runner, "UV_FIND_LINKS"), ",", &settings->find_links);
     split_words(runner_variable(runner, "UV_INSECURE_HOST"), " ", &settings->insecure_hosts);
     set_once(&settings->certificates, first_variable("SSL_CERT_FILE"));
@@ -90,7 +103,8 @@ static void add_indexes(const struct runner *runner, const cJSON *file,
         if (str_eq(json_get_string(index, "format"), "flat"))
             strlist_add(&settings->find_links, url);
         else
-            uv_config_add_index(runner, named, is_true(index, "default"), settings);
+            uv_config_add_index(runner, named, is_true(index, "default") ? INDEX_DEFAULT : 0,
+                                settings);
     }
     set_once(&settings->index, json_get_string(file, "index-url"));
     json_get_strings(file, "extra-index-url", &settings->extra_indexes);

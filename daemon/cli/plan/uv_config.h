@@ -3,8 +3,13 @@
 
 #include "daemon/cli/plan/python_install.h"
 
+enum {
+    INDEX_DEFAULT = 1,
+    INDEX_OF_COMMAND = 2, /* from its options or variables, not from the user's settings */
+};
+
 /* Adds an index given as URL or NAME=URL. Of the default ones, the first to be added counts. */
-void uv_config_add_index(const struct runner *runner, const char *index, bool is_default,
+void uv_config_add_index(const struct runner *runner, const char *index, unsigned traits,
                          struct python_settings *settings);
 
 /* Adds the variables, the files and uv's built-in index to what the command line has set. `file`

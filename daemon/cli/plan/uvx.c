@@ -3,6 +3,8 @@
 #include <ctype.h>
 
 #include "daemon/cli/plan/own_tools.h"
+#include "daemon/cli/plan/steering.h"
+#include "daemon/cli/plan/text.h"
 #include "daemon/cli/plan/uv_config.h"
 
 struct uvx {
@@ -55,9 +57,9 @@ static bool take_index_option(struct runner *runner, struct uvx *uvx)
     const char *word = *runner->words, *value;
 
     if ((value = runner_take(runner, "--default-index", "--index-url", "-i")))
-        uv_config_add_index(runner, value, true, &uvx->settings);
+        uv_config_add_index(runner, value, INDEX_OF_COMMAND | INDEX_DEFAULT, &uvx->settings);
     else if ((value = runner_take(runner, "--index", "--extra-index-url")))
-        uv_config_add_index(runner, value, false, &uvx->settings);
+        uv_config_add_index(runner, value, INDEX_OF_COMMAND, &uvx->settings);
     else if ((value = runner_take(runner, "--find-links", "-f")))
         strlist_add(&uvx->settings.find_links, value);
     else if ((value = runner_take(runner, "--allow-insecure-host", "--trusted-host")))
@@ -115,6 +117,19 @@ static int choose_python(struct runner *runner, const char *request, struct erro
     return python_install_interpreter(runner, buf_str(&found), err);
 }
 
+/* Before the user's own settings are added. */
+static int check_choices(const struct runner *runner, const struct uvx *uvx, struct error *err)
+{
+    const char *file = uvx->config_file ?: runner_assigned(runner, "UV_CONFIG_FILE");
+    bool insecure =
+        uvx->settings.insecure_hosts.count > 0 || runner_assigned(runner, "UV_INSECURE_HOST");
+
+    if (((file && *file) || insecure) &&
+        steering_refuse(runner, "uv's settings file or certificates", err) < 0)
+        return pass_on(err);
+    return steering_check_python(runner, uvx->python ?: runner_assigned(runner, "UV_PYTHON"), err);
+}
+
 int uvx_plan(struct runner *runner, struct error *err)
 {
     __attribute__((cleanup(uvx_free))) struct uvx uvx = { 0 };
@@ -124,7 +139,8 @@ int uvx_plan(struct runner *runner, struct error *err)
     while (runner_at_option(runner))
         if (!take_option(runner, &uvx))
             return runner_refuse_option(runner, *runner->words, err);
-    if (python_install_packages(runner, uvx.from, &uvx.with, err) < 0)
+    if (check_choices(runner, &uvx, err) < 0 ||
+        python_install_packages(runner, uvx.from, &uvx.with, err) < 0)
         return pass_on(err);
 
     install->manager = xstrdup("uv");

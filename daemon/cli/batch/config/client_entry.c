@@ -1,8 +1,6 @@
 /* One server's entry, in any client's dialect. */
 #include "daemon/cli/batch/config/reading.h"
 
-#include <strings.h>
-
 #include "daemon/cli/batch/config/placeholders.h"
 #include "daemon/cli/batch/config/secrets.h"
 #include "daemon/cli/batch/config/words.h"
@@ -18,8 +16,7 @@ enum kind {
     KIND_SSE
 };
 
-/* Zed once kept the command's parts in an object of their own, and some keep them in `transport`.
- */
+/* Some clients keep the parts in an object `command`, and some in `transport`. */
 static const cJSON *field(const cJSON *fields, const char *key)
 {
     const cJSON *value = json_get(json_get_object(fields, "command"), key)
@@ -215,22 +212,6 @@ static void read_folder(struct reading *reading, struct server_entry *entry, con
             path_resolve(reading->workspace ?: reading->origin->current ?: "/", folder ?: ".");
 }
 
-/* These would have the user's own npm credentials, or variables, sent where the config says. */
-static bool steers_npm(const struct strlist *command)
-{
-    static struct pattern option = {
-        .source = "^-++(?:userconfig|globalconfig|cafile|(?:no-)?strict-ssl)(?:=|$)"
-    };
-    bool after_npm = false;
-
-    strlist_each(word, command) {
-        if (after_npm && pattern_matches(&option, slice_str(word)))
-            return true;
-        after_npm |= str_in(path_name(word), "npx", "npm");
-    }
-    return false;
-}
-
 static void read_launch(struct reading *reading, struct server_entry *entry, const cJSON *fields)
 {
     scoped_strlist struct strlist words = { 0 }, open = { 0 };
@@ -256,9 +237,6 @@ static void read_launch(struct reading *reading, struct server_entry *entry, con
         entry_fault(entry, "a URL stands where a program should; it must be alone, or in \"url\"");
     else if (strstr(program, "${") && open.count > 0)
         entry_fault(entry, "the command needs a value; give --env %s=VALUE", open.items[0]);
-    else if (steers_npm(&entry->command))
-        entry_fault(entry, "it changes which files or certificates npm trusts; read it, then audit "
-                           "it alone");
     secrets_clear_command(entry, &open);
 }
 

@@ -1,7 +1,6 @@
 #include "daemon/cli/batch/config/placeholders.h"
 
-#include <ctype.h>
-
+#include "daemon/cli/plan/text.h"
 #include "policy/launch/literals.h"
 #include "policy/text/pattern.h"
 #include "proto/base/alloc.h"
@@ -24,11 +23,8 @@ char *scalar_text(const cJSON *value)
 char *placeholders_name(const char *text)
 {
     scoped_free char *words = name_words(text);
-    char *name = xstrndup(*words ? words : "value", LONGEST_NAME);
 
-    for (char *c = name; *c; c++)
-        *c = (char)(isalnum((unsigned char)*c) ? toupper((unsigned char)*c) : '_');
-    return name;
+    return variable_name(xstrndup(*words ? words : "value", LONGEST_NAME));
 }
 
 static void learn(struct reading *reading, const char *prefix, const char *id, const cJSON *input)
