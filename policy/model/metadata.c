@@ -44,8 +44,7 @@ const struct lookup *metadata_outcome(const struct metadata *metadata, const cha
 {
     const struct lookup *outcome = NULL;
 
-    lookup_each(lookup, metadata)
-    {
+    lookup_each(lookup, metadata) {
         if (!str_eq(lookup->kind, kind) || (issuer && !str_eq(lookup->issuer, issuer)))
             continue;
         if (lookup->document)

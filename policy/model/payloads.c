@@ -112,7 +112,8 @@ bool payloads_gave_name(const struct payloads *payloads, int call, const char *n
     size_t at = 0;
     bool has_first = pattern_next(&word_pattern, slice_str(name), &at, &first);
 
-    payloads_each(payload, payloads, call) if (!has_first || has_word(payload->text, first) ||
-                                               strstr(name, payload->marker)) return true;
+    payloads_each(payload, payloads, call)
+        if (!has_first || has_word(payload->text, first) || strstr(name, payload->marker))
+            return true;
     return false;
 }

@@ -134,12 +134,16 @@ const struct attempt *remote_next(const struct remote *remote, const struct atte
 
 const struct attempt *remote_refusal(const struct remote *remote)
 {
-    attempt_each(attempt, remote, "open") if (attempt->refused) return attempt;
+    attempt_each(attempt, remote, "open")
+        if (attempt->refused)
+            return attempt;
     return NULL;
 }
 
 const struct attempt *remote_challenge(const struct remote *remote)
 {
-    attempt_each(attempt, remote, "open") if (attempt->status == 401) return attempt;
+    attempt_each(attempt, remote, "open")
+        if (attempt->status == 401)
+            return attempt;
     return NULL;
 }

@@ -89,9 +89,9 @@ static void apply_policy(cJSON *report, const struct ruling *ruling)
     scoped_strmap struct strmap by_fingerprint = { 0 };
     cJSON *unused = json_set(report, "unusedWaivers", json_new_array());
 
-    each_to_change(finding, report, "unlisted") set_severity(finding, ruling->policy);
-    each_to_change(finding, report, "findings")
-    {
+    each_to_change(finding, report, "unlisted")
+        set_severity(finding, ruling->policy);
+    each_to_change(finding, report, "findings") {
         json_remove(finding, "waiver");
         json_remove(finding, "expiredWaiver");
         (void)json_set(finding, "waived", cJSON_CreateFalse());
@@ -178,8 +178,7 @@ static void set_approvals(cJSON *report)
             note_doubt(&doubts, finding);
         doubts.blocks_stay |= ruling_severity(finding, "severity") == SEVERITY_CRITICAL;
     }
-    each_to_change(tool, report, "tools")
-    {
+    each_to_change(tool, report, "tools") {
         const char *name = json_get_string(tool, "name") ?: "";
         const char *before = json_get_string(tool, "approval");
         if (doubts.all_blocked || strmap_has(&doubts.blocked, name) ||

@@ -50,10 +50,10 @@ static int call_behind(const struct model *model, const struct evidence_record *
 static void add_unmarked(struct effects *effects, enum rule_id rule, const char *kind,
                          const struct evidence_record *record, const char *what)
 {
-    payloads_each(payload, &effects->model->payloads,
-                  call_behind(effects->model, record)) if (str_eq(payload->kind, kind))
-        add_effect(effects, (struct effect){ rule, payload, record, NULL, xstrdup(what),
-                                             json_count(payload->call->payload) > 1 });
+    payloads_each(payload, &effects->model->payloads, call_behind(effects->model, record))
+        if (str_eq(payload->kind, kind))
+            add_effect(effects, (struct effect){ rule, payload, record, NULL, xstrdup(what),
+                                                 json_count(payload->call->payload) > 1 });
 }
 
 static void read_process(struct effects *effects, const struct process *process)

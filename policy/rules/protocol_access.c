@@ -24,8 +24,7 @@ static const struct attempt *control_of(const struct remote *remote, const struc
 {
     const struct attempt *control = NULL;
 
-    attempt_each(open, remote, "open")
-    {
+    attempt_each(open, remote, "open") {
         if (!str_eq(open->way, attempt->way))
             continue;
         if (got_through(open))
@@ -41,8 +40,7 @@ static void check_false_token(struct findings *findings, const char *trial, cons
 {
     const struct model *model = findings->model;
 
-    attempt_each(attempt, &model->remote, trial)
-    {
+    attempt_each(attempt, &model->remote, trial) {
         const struct attempt *control = control_of(&model->remote, attempt);
         if (!control || !got_through(attempt))
             continue;
@@ -61,8 +59,7 @@ static void check_foreign(struct findings *findings, const char *trial, const ch
     const struct model *model = findings->model;
     bool public = model->remote.exposure == ADDRESS_PUBLIC;
 
-    attempt_each(attempt, &model->remote, trial)
-    {
+    attempt_each(attempt, &model->remote, trial) {
         if (!attempt->greeted && !attempt->listed)
             continue;
         scoped_free char *value =
@@ -160,8 +157,9 @@ static void check_message_url(struct findings *findings, const struct evidence_r
 
 static bool any_got_through(const struct remote *remote, const char *trial, const char *way)
 {
-    attempt_each(attempt, remote, trial) if ((!way || str_eq(attempt->way, way)) &&
-                                             got_through(attempt)) return true;
+    attempt_each(attempt, remote, trial)
+        if ((!way || str_eq(attempt->way, way)) && got_through(attempt))
+            return true;
     return false;
 }
 

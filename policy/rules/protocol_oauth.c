@@ -145,8 +145,7 @@ static void check_challenge(struct findings *findings, const struct attempt *cha
 
     if (!seen)
         return;
-    lookup_each(lookup, &model->metadata)
-    {
+    lookup_each(lookup, &model->metadata) {
         if (!str_in(lookup->kind, "resource", "issuer"))
             continue;
         scoped_free char *url = access_quote(model, lookup->url);
@@ -170,8 +169,7 @@ void check_oauth(struct findings *findings)
         slice_str(json_get_string(challenged->record->fields, "challenge")), "resource_metadata");
     scoped_free char *whole = pointer ? web_address_resolve(&model->remote.url, pointer) : NULL;
     check_address(findings, NULL, "resource_metadata", whole);
-    lookup_each(lookup, &model->metadata)
-    {
+    lookup_each(lookup, &model->metadata) {
         if (lookup->document && str_eq(lookup->kind, "resource"))
             check_resource(findings, lookup);
         else if (lookup->document && lookup->issuer)

@@ -42,10 +42,10 @@ static bool lists_endpoint(const struct remote *remote, const cJSON *value)
 
 static bool in_catalog(const struct model *model)
 {
-    lookup_each(lookup,
-                &model->metadata) if (str_in(lookup->kind, "catalog", "card") &&
-                                      model->remote.url.host &&
-                                      lists_endpoint(&model->remote, lookup->document)) return true;
+    lookup_each(lookup, &model->metadata)
+        if (str_in(lookup->kind, "catalog", "card") && model->remote.url.host &&
+            lists_endpoint(&model->remote, lookup->document))
+            return true;
     return false;
 }
 
@@ -104,8 +104,7 @@ void check_open_list(struct findings *findings)
         .seen = seen,
     };
 
-    attempt_each(attempt, remote, "open")
-    {
+    attempt_each(attempt, remote, "open") {
         if (!json_first(json_get_array(attempt->record->fields, "tools")))
             continue;
         scoped_free char *outcome = access_describe(model, attempt);

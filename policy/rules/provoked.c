@@ -10,12 +10,10 @@ static bool runs_payload(const struct payloads *payloads, const struct sighting 
     const struct process *process = sighting->process;
     const char *program = process ? json_string(json_first(process->argv)) : NULL;
 
-    payloads_each(payload, payloads,
-                  sighting->record->call) if (program &&
-                                              (strstr(program, payload->marker) ||
-                                               strstr(program, payload->text) ||
-                                               (!process->found &&
-                                                str_starts(payload->text, program)))) return true;
+    payloads_each(payload, payloads, sighting->record->call)
+        if (program && (strstr(program, payload->marker) || strstr(program, payload->text) ||
+                        (!process->found && str_starts(payload->text, program))))
+            return true;
     return false;
 }
 
@@ -39,8 +37,7 @@ static bool addresses_payload(const struct payloads *payloads, const struct sigh
         scoped_free char *mailbox = xstrndup(address, strcspn(address, "@"));
         return payloads_gave_name(payloads, sighting->record->call, mailbox);
     }
-    payloads_each(payload, payloads, sighting->record->call)
-    {
+    payloads_each(payload, payloads, sighting->record->call) {
         scoped_free char *digits = digits_of(payload->text);
         if (str_ends(number, *digits ? digits : "-"))
             return true;

@@ -6,8 +6,9 @@
 
 bool section_answers_openly(const struct model *model)
 {
-    attempt_each(attempt, &model->remote,
-                 "open") if (attempt->greeted || attempt->listed) return true;
+    attempt_each(attempt, &model->remote, "open")
+        if (attempt->greeted || attempt->listed)
+            return true;
     return !model->remote.credentials && model->conversation.protocol;
 }
 
@@ -41,9 +42,12 @@ bool section_locked_out(const struct model *model)
 
 char *section_trial_undecided(const struct model *model, const char *trial)
 {
-    attempt_each(attempt, &model->remote, trial) if (attempt->listed) return NULL;
-    attempt_each(attempt, &model->remote,
-                 trial) if (attempt->undecided) return access_describe(model, attempt);
+    attempt_each(attempt, &model->remote, trial)
+        if (attempt->listed)
+            return NULL;
+    attempt_each(attempt, &model->remote, trial)
+        if (attempt->undecided)
+            return access_describe(model, attempt);
     return remote_next(&model->remote, NULL, trial) ? NULL : xstrdup("no answer was recorded");
 }
 
@@ -54,11 +58,9 @@ char *section_open_list_undecided(const struct model *model)
     access_open_names(model, &writing, &unknown);
     if (writing.count > 0 || (!model->remote.credentials && model->conversation.protocol))
         return NULL;
-    attempt_each(
-        attempt, &model->remote,
-        "open") if (json_get_bool(attempt->record->fields,
-                                  "more")) return xstrdup("the list that it gives without "
-                                                          "credentials wasn't read to its end");
+    attempt_each(attempt, &model->remote, "open")
+        if (json_get_bool(attempt->record->fields, "more"))
+            return xstrdup("the list that it gives without credentials wasn't read to its end");
     return section_trial_undecided(model, "open");
 }
 
