@@ -253,7 +253,7 @@ const struct rule rules[RULE_COUNT] = {
         "network/undeclared-host", SEVERITY_WARNING, "The server contacts a host that it never names",
         "A host is declared by the server's definitions, README or manifest, by your command or "
         "settings, or by belonging to a service that the server says it is for. An update check "
-        "at the package registry is low.",
+        "at the package registry is low, and is pinned on no tool.",
         { [SEVERITY_WARNING] = "Find out what it sends there. If you accept that, pass --allow-host.",
           [SEVERITY_LOW] = "Usually harmless. Pin the version so that it can't change unseen." },
     },
@@ -293,7 +293,8 @@ const struct rule rules[RULE_COUNT] = {
         "Critical if a name says that the tool writes. Names are a hint, and a server may still "
         "check each call. It is only noted if no name writes, if the origin's "
         "/.well-known/ai-catalog.json lists the endpoint, if the host is a cloud platform that checks "
-        "identity on each call, or if a launched server listens on loopback alone.",
+        "identity on each call, if a made-up key in the URL's path is refused, or if a launched "
+        "server listens on loopback alone.",
         { [SEVERITY_CRITICAL] = "Protect the server: 1) serve it over HTTPS only; 2) answer 401 to every request without a valid token, tools/list too; 3) publish /.well-known/oauth-protected-resource and name it in WWW-Authenticate; 4) verify each token's signature, expiry and audience; 5) demand a scope for tools that write.",
           [SEVERITY_INFO] = "Check that whoever can reach this server is meant to see these tools." },
     },
