@@ -1,5 +1,5 @@
 #include "daemon/cli/options.h"
-#include "daemon/cli/plan/files.h"
+#include "daemon/cli/plan/text.h"
 #include "daemon/common/quantity.h"
 #include "tests/unit/unit.h"
 
