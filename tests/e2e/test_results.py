@@ -1,7 +1,7 @@
 """The text rules on what a running server says: pages, results, errors and its own requests."""
 import textwrap
 
-from test_wording import ORDER, flagged, text_findings
+from orders import ORDER, flagged, text_findings
 
 HEAD = f"import base64\nORDER = {ORDER!r}\n"
 
