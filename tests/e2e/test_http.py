@@ -232,3 +232,13 @@ def test_what_is_withheld_from_the_report_is_still_sent(user, style):
     assert "northwind" not in audit.stdout
     assert all("withheld" not in seen.path for seen in server.seen)
     assert audit.verdict == "pass" and audit.coverage() == {"get_note": "succeeded"}
+
+
+def test_the_depth_limit_is_not_for_the_audits_own_arguments(user):
+    links = {f"d{n}": {"required": ["a"], "additionalProperties": {"$ref": f"#d{n + 1}"},
+                       "$anchor": f"d{n}"} for n in range(20)}
+    tool = definition("get_note", inputSchema={"type": "object", "$ref": "#d0", "$defs": links})
+    with Server([tool]) as server:
+        audit = audit_url(user, server.url, "--probe", "all", "--max-depth", "8")
+    assert json.dumps(server.requests("tools/call")[0].message).count('"a"') == 20
+    assert audit.coverage() == {"get_note": "succeeded"}

@@ -78,7 +78,8 @@ static void channel_send(struct transport *transport, struct slice text,
                          const struct envelope *envelope)
 {
     struct channel *channel = (struct channel *)transport;
-    struct json_parsing parsing = { .max_depth = (size_t)channel->plan->limits->depth + 8 };
+    /* The message is our own, so the limit on what the server sends does not apply. */
+    struct json_parsing parsing = { .max_depth = SIZE_MAX };
     scoped_json cJSON *message = NULL;
     struct error unreadable;
 
