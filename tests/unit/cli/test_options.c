@@ -1,6 +1,7 @@
 #include "daemon/cli/options.h"
 #include "daemon/cli/plan/text.h"
 #include "daemon/common/quantity.h"
+#include "proto/base/alloc.h"
 #include "tests/unit/unit.h"
 
 static void expect_job(const char *line, const char *command, enum probe_mode probe)
