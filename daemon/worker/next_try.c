@@ -75,6 +75,20 @@ bool next_try_argument(struct next_try *next, struct slice output)
     return found != NULL;
 }
 
+bool next_try_subcommand(struct next_try *next, struct slice output, const struct strlist *command)
+{
+    static struct pattern serving = {
+        .source = "(?mi)^(?:available |sub)?commands:?\\n(?:[ \\t][^\\n]*+\\n){0,40}?"
+                  "[ \\t]++(?:\\S++ )?(start|serve|server|stdio|run|mcp)(?![\\w:-])"
+    };
+    scoped_free char *found = first_match(&serving, output);
+
+    if (!found || strlist_has(command, found))
+        return false;
+    strlist_add(&next->arguments, found);
+    return true;
+}
+
 void next_try_variable(struct next_try *next, const char *name)
 {
     strlist_add(&next->options, "--env");

@@ -15,6 +15,9 @@ bool next_try_stdio(struct next_try *next, struct slice text);
 /* Adds the argument that an error or a usage line asks for, with its value in capitals. */
 bool next_try_argument(struct next_try *next, struct slice output);
 
+/* Adds the subcommand that serves, from a list of them, unless `command` has it already. */
+bool next_try_subcommand(struct next_try *next, struct slice output, const struct strlist *command);
+
 void next_try_variable(struct next_try *next, const char *name);
 
 void next_try_free(struct next_try *next);

@@ -133,6 +133,19 @@ static bool turn_to_http(struct starting *starting)
     return watch->over_http = true;
 }
 
+static void suggest_from_output(struct next_try *next, struct slice output,
+                                const struct strlist *named, const struct strlist *command)
+{
+    if (next_try_argument(next, wants_before_usage(output)) ||
+        (named->count == 0 && next_try_subcommand(next, output, command)) ||
+        next_try_argument(next, output))
+        return;
+    for (size_t i = 0; i < named->count && i < MOST_SUGGESTED_VARIABLES; i++)
+        next_try_variable(next, named->items[i]);
+    if (named->count == 0)
+        (void)next_try_stdio(next, output);
+}
+
 static void explain(struct starting *starting, const struct strlist *named, struct error *why)
 {
     const struct start_watch *watch = &starting->watch;
@@ -148,12 +161,8 @@ static void explain(struct starting *starting, const struct strlist *named, stru
                      port ?: "a port");
         if (!next_try_stdio(&next, output))
             (void)next_try_stdio(&next, buf_slice(&watch->documents));
-    } else if (!next_try_argument(&next, wants_before_usage(output)) &&
-               !next_try_argument(&next, output)) {
-        for (size_t i = 0; i < named->count && i < MOST_SUGGESTED_VARIABLES; i++)
-            next_try_variable(&next, named->items[i]);
-        if (named->count == 0)
-            (void)next_try_stdio(&next, output);
+    } else {
+        suggest_from_output(&next, output, named, &starting->worker->job.command);
     }
     if (next.options.count + next.arguments.count == 0)
         return;

@@ -229,7 +229,7 @@ static void add_customary(struct slice documents, struct slice kind, struct strl
         return;
     scoped_free char *name = xformat("%.*s_%.*s", (int)word.len, word.at, (int)kind.len, kind.at);
     for (char *at = name; *at; at++)
-        *at = *at == ' ' ? '_' : (char)toupper((unsigned char)*at);
+        *at = (char)(*at == ' ' ? '_' : toupper((unsigned char)*at));
     add_name(names, name);
 }
 

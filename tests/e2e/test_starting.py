@@ -2,6 +2,8 @@
 import json
 import shlex
 
+import pytest
+
 SEND = """
     import urllib.request
 
@@ -126,6 +128,14 @@ def test_an_http_server_is_noticed_early(user):
     [reason] = audit.report["incomplete"]
     assert "port 3333" in reason["why"] and "HTTP" in reason["why"]
     assert reason["next"].endswith("server.py --transport stdio")
+
+
+@pytest.mark.parametrize("word, output", [
+    ("start", "USAGE\n  notes start [--transport stdio]\nCOMMANDS\n  login  Sign in\n  start  Go"),
+    ("stdio", "notes <command>\n\nCommands:\n  notes http   Over HTTP\n  notes stdio  Over stdio")])
+def test_a_program_that_lists_its_commands_is_given_the_one_that_serves(user, word, output):
+    audit = user.audit(f"sys.exit({output!r})")
+    assert audit.report["incomplete"][0]["next"].endswith(f"server.py {word}")
 
 
 def test_the_next_command_is_quoted_and_escaped(user):
