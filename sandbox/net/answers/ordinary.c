@@ -1,6 +1,7 @@
 #include "sandbox/net/answers/ordinary.h"
 
 #include <ctype.h>
+#include <curl/curl.h>
 
 #include "proto/base/alloc.h"
 #include "proto/json.h"
@@ -100,7 +101,7 @@ static cJSON *new_rpc_response(const cJSON *sent)
     return response;
 }
 
-/* The data holds the first field that the query selects. */
+/* The data holds the first field that the query selects: a text, if nothing is selected of it. */
 static cJSON *new_graphql_response(const char *query)
 {
     cJSON *response = json_new_object(), *data = json_put_object(response, "data");
@@ -110,18 +111,41 @@ static cJSON *new_graphql_response(const char *query)
         return response;
     field += 1 + strspn(field + 1, " \t\r\n");
     scoped_free char *name = xstrndup(field, strcspn(field, " \t\r\n({}:,@"));
-    if (name_is_plain(slice_str(name))) {
-        cJSON *record = json_put(data, name, new_record());
-        (void)json_put(json_put_array(record, "nodes"), NULL, new_record());
-        (void)json_put_array(record, "edges");
-        json_put_bool(json_put_object(record, "pageInfo"), "hasNextPage", false);
+    if (!name_is_plain(slice_str(name)))
+        return response;
+    if (!strchr(field, '{')) {
+        json_put_string(data, name, json_get_string(template("fields"), "text"));
+        return response;
     }
+    cJSON *record = json_put(data, name, new_record());
+    (void)json_put(json_put_array(record, "nodes"), NULL, new_record());
+    (void)json_put_array(record, "edges");
+    json_put_bool(json_put_object(record, "pageInfo"), "hasNextPage", false);
     return response;
+}
+
+/* GraphQL may also come as the parameter "query" of a GET. NULL if there is none. */
+static char *query_parameter(const char *target)
+{
+    const char *found = strstr(target, "?query=") ?: strstr(target, "&query=");
+
+    if (!found)
+        return NULL;
+    const char *start = strchr(found, '=') + 1;
+    scoped_free char *value = xstrndup(start, strcspn(start, "&#"));
+    for (char *plus = value; (plus = strchr(plus, '+'));)
+        *plus = ' ';
+    char *decoded = curl_easy_unescape(NULL, value, 0, NULL);
+    char *query = decoded ? xstrdup(decoded) : NULL;
+    curl_free(decoded);
+    return query;
 }
 
 static cJSON *new_body(const struct http_request *request, const char *path, const cJSON *sent)
 {
-    const char *query = json_get_string(sent, "query");
+    scoped_free char *parameter =
+        strstr(path, "graphql") ? query_parameter(buf_str(&request->target)) : NULL;
+    const char *query = json_get_string(sent, "query") ?: parameter;
 
     if (json_get(sent, "jsonrpc"))
         return new_rpc_response(sent);
