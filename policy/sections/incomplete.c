@@ -3,6 +3,7 @@
 
 #include "policy/quote.h"
 #include "policy/search/search.h"
+#include "policy/sections/cause.h"
 #include "proto/base/alloc.h"
 
 #define MOST_REASONS 50
@@ -52,9 +53,22 @@ static void add_reason(struct reasons *reasons, enum phase phase, const char *wh
     json_put_string(item, "stderr", log);
 }
 
+/* A list is taken twice. `given` holds the first listing's failures. */
+static bool repeats_first_listing(struct strmap *given, const char *what, const char *why)
+{
+    static const char first[] = "the listing ", second[] = "the second listing ";
+    bool is_second = str_starts(why, second);
+
+    if (!is_second && !str_starts(why, first))
+        return false;
+    scoped_free char *key = xformat("%s\n%s", what, why + strlen(is_second ? second : first));
+    return !strmap_add(given, key) && is_second;
+}
+
 static void add_gaps(struct reasons *reasons)
 {
     const struct model *model = reasons->model;
+    scoped_strmap struct strmap listings = { 0 };
 
     evidence_each(record, model->evidence, "gap") {
         const struct launch *launch = processes_launch(&model->processes, record->launch);
@@ -62,10 +76,15 @@ static void add_gaps(struct reasons *reasons)
         scoped_free char *why = quote_reason(model, json_get_string(record->fields, "why"));
         bool failed = launch && (!launch->has_session || record->phase == PHASE_LIST ||
                                  json_get_int(launch->exit, "code", 0) != 0);
-        if (str_eq(what, "server start") && section_locked_out(model))
+        if ((str_eq(what, "server start") && section_locked_out(model)) ||
+            repeats_first_listing(&listings, what, why))
             continue;
+        scoped_buf struct buf explained = { 0 };
+        buf_add_str(&explained, why);
+        if (failed && (str_eq(what, "server start") || str_ends(what, "/list")))
+            cause_add(&explained, model, record);
         size_t before = json_count(reasons->array);
-        add_reason(reasons, record->phase, what, why, failed ? launch : NULL);
+        add_reason(reasons, record->phase, what, buf_str(&explained), failed ? launch : NULL);
         scoped_free char *next =
             str_eq(what, "server start") ? section_next_command(model, record->launch) : NULL;
         if (next && json_count(reasons->array) > before)

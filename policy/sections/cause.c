@@ -1,0 +1,91 @@
+#include "policy/sections/cause.h"
+
+#include "policy/quote.h"
+#include "policy/text/pattern.h"
+#include "proto/base/alloc.h"
+
+#define EVENTS_LOOKED_AT 10000
+
+/* Of the failed launch's events. Each is NULL if there was none. */
+struct prelude {
+    const struct evidence_record *exchange; /* the last */
+    const cJSON *request;                   /* the first in the phase that failed */
+    const cJSON *local_connect;             /* the first */
+    bool listens;
+};
+
+static bool is_local_connect(const struct evidence_record *record)
+{
+    const char *address = json_get_string(record->fields, "address");
+
+    return str_eq(record->type, "connect") &&
+           str_eq(json_get_string(record->fields, "protocol"), "tcp") &&
+           (str_starts(address, "127.") || str_eq(address, "::1"));
+}
+
+static struct prelude prelude_of(const struct model *model, const struct evidence_record *gap)
+{
+    struct prelude found = { 0 };
+
+    for (const struct evidence_record *record = gap;
+         record > model->evidence->records && gap - record < EVENTS_LOOKED_AT; record--) {
+        if (record->launch != gap->launch)
+            continue;
+        if (str_eq(record->type, "exchange") && !found.exchange)
+            found.exchange = record;
+        else if (str_eq(record->type, "request") && record->phase == gap->phase)
+            found.request = record->fields;
+        else if (is_local_connect(record))
+            found.local_connect = record->fields;
+        found.listens |= str_eq(record->type, "listen");
+    }
+    return found;
+}
+
+static void add_error(struct buf *why, const struct model *model,
+                      const struct evidence_record *exchange)
+{
+    static struct pattern spaces = { .source = "\\s++" };
+
+    for (size_t i = 0; i < model->messages.count; i++) {
+        const struct message *message = &model->messages.items[i];
+        const char *words = json_get_string(json_get(message->json, "error"), "message");
+        if (message->record != exchange || !words)
+            continue;
+        scoped_free char *quoted = quote_text(model, slice_str(words));
+        scoped_buf struct buf line = { 0 };
+        buf_add_str(&line, quoted);
+        pattern_replace(&spaces, &line, " ");
+        buf_printf(why, ". Its error says \"%s\"", buf_str(&line));
+    }
+}
+
+static void add_request(struct buf *why, const struct model *model, const cJSON *request)
+{
+    static struct pattern handshake = {
+        .source = "\"method\"\\s*+:\\s*+\"(?:initialize|server/discover)\""
+    };
+    scoped_free char *host = quote_host(model, json_get_string(request, "host"));
+
+    if (pattern_matches(&handshake, slice_str(json_get_string(request, "body"))))
+        buf_printf(why, ". It passes MCP on to %s, so audit that server with --url", host);
+    else
+        buf_printf(why,
+                   ". It had asked %s, and got a simulated answer; --network live can give it the "
+                   "real one",
+                   host);
+}
+
+void cause_add(struct buf *why, const struct model *model, const struct evidence_record *gap)
+{
+    struct prelude before = prelude_of(model, gap);
+
+    add_error(why, model, before.exchange);
+    if (json_get_string(before.request, "host") && !json_get(before.request, "upstream"))
+        add_request(why, model, before.request);
+    if (before.local_connect && !before.listens)
+        buf_printf(why,
+                   ". It had tried port %lld of localhost, but none of this machine's services is "
+                   "in the sandbox",
+                   (long long)json_get_int(before.local_connect, "port", 0));
+}
