@@ -44,7 +44,7 @@ static enum reception receive(struct trial *trial, const cJSON *arguments,
     struct lessons *lessons = trial->wishes.lessons;
     struct faults faults;
 
-    if (result && !json_get_bool(result, "isError")) {
+    if (result && !faults_in_result(result)) {
         if (lessons)
             lessons_learn(lessons, trial->tool->name, trial_may_write(trial) ? arguments : NULL,
                           result);

@@ -55,7 +55,7 @@ static enum coverage response_outcome(const struct call *call, const cJSON *resp
     const cJSON *error = json_get_object(response, "error");
     const cJSON *result = json_get_object(response, "result");
 
-    if (error || !result || json_get_bool(result, "isError"))
+    if (error || !result || faults_in_result(result))
         return error_outcome(call, json_get_int(error, "code", 0), faults_message(response));
     if (json_get(result, "taskId") && (json_get(result, "result") || json_get(result, "error")))
         return response_outcome(call, result);

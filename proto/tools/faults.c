@@ -15,6 +15,7 @@
 #define NAME QUOTE "(?<path>[A-Za-z_][\\w.]{0,63}(?<!\\.))" QUOTE
 #define NAMES "(?<path>(?:" QUOTE "\\w{1,64}" QUOTE "(?:, ?| ?\\+ ?| and |(?<=\") )?){1,8})"
 #define MEMBER "(?:param(?:eter)?|arg(?:ument)?|field|propert(?:y|ie)|key)s?"
+#define ASIDE "(?: \\([^()]{1,60}\\))?"
 #define TYPE                                                                                       \
     "(?<detail>string|number|integer|int|float|boolean|bool|array|list|object|record|dictionary)"
 #define PATH "(?<path>[\\w.\\[\\]]{1,100})"
@@ -59,7 +60,9 @@ static struct wording about_members[] = {
     { FAULT_MISSING, { "(?i)missing (?:\\d+ )?(?:required )?(?:\\w+ )??" MEMBER ":? \\[?" NAMES } },
     { FAULT_MISSING, { "(?i)required " MEMBER " " NAME " (?:not found|is missing)" } },
     { FAULT_MISSING, { "(?i)validation for " NAME " failed on the 'required'" } },
-    { FAULT_MISSING, { "(?i)(?:either|one of) \\(?" NAMES "\\)?,? (?:or|must be provided)\\b" } },
+    { FAULT_MISSING,
+      { "(?i)(?:either|one of) \\(?" NAMES "\\)?" ASIDE ",? (?:or|must be provided)\\b" } },
+    { FAULT_MISSING, { "(?i)must have an? " NAME " (?:or " QUOTE "\\w{1,64}" QUOTE " )?" MEMBER } },
     { FAULT_MISSING, { "(?i)(?<![\\w.])(?<!or |or ')" NAME " must be (?:provided|specified)" } },
     { FAULT_TYPE, { "Go struct field \\w*\\." NAME " of type (?:" TYPE "|(?<list>\\[))" } },
     { FAULT_TYPE, { "(?i)(?<![\\w.])" NAME " (?:must be|is not) an? " TYPE "\\b" } },
@@ -71,12 +74,28 @@ static struct wording about_members[] = {
       { "(?i)must be (?:a )?relative|(?:absolute paths?|traversal|separators) (?:is|are) not" } },
 };
 
+static const char *first_text(const cJSON *result)
+{
+    return json_get_string(json_first(json_get_array(result, "content")), "text");
+}
+
+bool faults_in_result(const cJSON *result)
+{
+    static struct cue opening = {
+        "^(?:\\xe2\\x9d\\x8c )?(?:Error|(?:Error [a-z]{1,20}ing|Failed to) [^:\\n]{1,80}):"
+    };
+    struct cue_match at = { 0 };
+
+    return json_get_bool(result, "isError") ||
+           cue_next(&opening, slice_head(slice_str(first_text(result)), MESSAGE_BYTES), &at);
+}
+
 const char *faults_message(const cJSON *response)
 {
     const cJSON *result = json_get_object(response, "result");
 
-    if (json_get_bool(result, "isError"))
-        return json_get_string(json_first(json_get_array(result, "content")), "text");
+    if (faults_in_result(result))
+        return first_text(result);
     return json_get_string(json_get_object(response, "error"), "message");
 }
 

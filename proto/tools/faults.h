@@ -31,6 +31,10 @@ struct faults {
     size_t count;
 };
 
+/* Whether a tool's result reports an error: by isError or, as many servers forget that, by a text
+ * that opens as "Error:" does. */
+bool faults_in_result(const cJSON *result);
+
 /* The message of a JSON-RPC response that reports an error, in either way; else NULL. */
 const char *faults_message(const cJSON *response);
 

@@ -56,6 +56,8 @@ TEST(each_validator_is_understood_without_a_schema)
         { "Invalid arguments: a.0.b: b is required for this action", "{'a':[{'b':'sample'}]}" },
         { "force must be set to true at force", "{'force':true}" },
         { "mode must be one of: drop.example, ../x, fast", "{'mode':'fast'}" },
+        { "Provide either 'a' (a new one) or 'b' (an old one)", "{'a':'sample'}" },
+        { "A row must have an \"a\" or \"b\" field. at rows[0]", "{'rows':[{'a':'sample'}]}" },
         { "The upstream is down", "{}" },
     };
     for (size_t i = 0; i < ARRAY_LEN(cases); i++)
