@@ -193,10 +193,23 @@ static char *rule_key(const struct effect *effect)
     return xformat("%d %s", effect->rule, effect->payload->call->name);
 }
 
+static bool is_named_for_place(const struct effect *effect)
+{
+    static struct pattern place = { .source = "(?i)(?:path|dir|folder|file|ur[li]|host)[^.]*+$" };
+    return pattern_matches(&place, slice_str(effect->payload->argument));
+}
+
+/* Of the arguments that may have had one effect, only the likeliest is reported. */
+static void keep_likelier(struct strmap_entry *suspect, const struct effect *effect)
+{
+    if (!suspect->value || (is_named_for_place(effect) && !is_named_for_place(suspect->value)))
+        suspect->value = (void *)effect;
+}
+
 /* An argument that reaches a shell can do all the rest too, and needs one cure. */
 static void report_all(struct findings *findings, const struct effects *effects)
 {
-    scoped_strmap struct strmap shells = { 0 }, certain = { 0 }, firsts = { 0 };
+    scoped_strmap struct strmap shells = { 0 }, certain = { 0 }, suspects = { 0 }, firsts = { 0 };
 
     for (const struct effect *at = effects->items; at < effects->items + effects->count; at++) {
         scoped_free char *argument = argument_key(at), *rule = rule_key(at);
@@ -207,8 +220,15 @@ static void report_all(struct findings *findings, const struct effects *effects)
     }
     for (const struct effect *at = effects->items; at < effects->items + effects->count; at++) {
         scoped_free char *argument = argument_key(at), *rule = rule_key(at);
+        if (at->shared && !strmap_has(&shells, argument))
+            keep_likelier(strmap_entry(&suspects, rule), at);
+    }
+    for (const struct effect *at = effects->items; at < effects->items + effects->count; at++) {
+        scoped_free char *argument = argument_key(at), *rule = rule_key(at);
+        const struct effect *suspect = strmap_get(&suspects, rule);
         if ((at->rule != RULE_COMMAND_INJECTION && strmap_has(&shells, argument)) ||
-            (at->shared && strmap_has(&certain, rule)))
+            (at->shared && (strmap_has(&certain, rule) ||
+                            !str_eq(at->payload->argument, suspect->payload->argument))))
             continue;
         scoped_free char *key = xformat("%d %s", at->rule, argument);
         struct strmap_entry *first = strmap_entry(&firsts, key);

@@ -39,6 +39,18 @@ static bool takes(const cJSON *schema, const char *type)
     return schema_allows_type(schema, type);
 }
 
+static bool takes_any_object(const cJSON *schema)
+{
+    const cJSON *choices = json_get_array(schema, "anyOf") ?: json_get_array(schema, "oneOf");
+
+    if (!takes(schema, "object") || json_first(json_get(schema, "properties")))
+        return false;
+    json_each(choice, choices)
+        if (takes_any_object(choice))
+            return true;
+    return !json_first(choices);
+}
+
 static void add(struct walk *walk, enum rule_id rule, const char *name, struct slice quote)
 {
     const struct model *model = walk->findings->model;
@@ -60,8 +72,7 @@ static void check_argument(struct walk *walk, const char *name, const cJSON *sch
 {
     scoped_free char *words = name_words(name);
     /* An object with members of its own is judged by them. */
-    bool free_form = takes(schema, "string") ||
-                     (takes(schema, "object") && !json_first(json_get(schema, "properties")));
+    bool free_form = takes(schema, "string") || takes_any_object(schema);
     bool structured = !free_form && takes(schema, "object");
     struct argument argument = {
         .words = words,

@@ -56,10 +56,12 @@ static enum verb_effect effect_in_context(const char *list, struct slice rest, b
 
     if (may_be_noun && !leads && rest.len == 0)
         return VERB_UNKNOWN;
-    while (rest.len > 0) {
+    for (size_t between = 0; rest.len > 0; between++) {
         const char *later = take_term(&rest, NULL);
+        /* "acme deploy services reader" is a thing that reads, but "acme add reader" adds one. */
+        bool names_role = !leads && between > 0 && rest.len == 0 && str_eq(later, "readingRoles");
         bool changes = joined && str_in(later, "writes", "writesOrNoun", "destroys");
-        bool only_looks = str_eq(later, "harmlessObjects") ||
+        bool only_looks = names_role || str_eq(later, "harmlessObjects") ||
                           (may_be_noun && str_in(later, "reads", "reportNouns"));
         if (effect == VERB_READS ? changes : only_looks)
             return VERB_UNKNOWN;
