@@ -65,6 +65,7 @@ def test_it_may_choose_an_index_and_the_servers_own_options(user, index, command
 @pytest.mark.parametrize("command", [
     "./tools/uvx notes==1.0",
     "./tools/pipx run notes==1.0",
+    "uv tool run notes==1.0",
     "pipx run --python ./tools/python3 notes==1.0",
     "pipx run --python on-path notes==1.0",
     "uvx --python on-path notes==1.0",
@@ -76,6 +77,8 @@ def test_it_gets_no_program_run_on_the_host(user, index, command):
                 "tools/pipx": f"#!{user.project}/tools/python3\n"})
     user.write({"bin/on-path": script}, user.home)
     user.env["PATH"] += f":{user.home}/bin"
+    if command.startswith("uv "):
+        user.env["PATH"] = f"tools:{user.env['PATH']}"
     for path in [*user.project.glob("tools/*"), user.home / "bin/on-path"]:
         path.chmod(0o755)
     said = batch(user, command)

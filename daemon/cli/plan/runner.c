@@ -167,7 +167,9 @@ int runner_plan(struct runtime *runtime, const char *real_cwd, bool from_config,
                                  .words = words.items ?: &none,
                                  .assignments = assignments,
                                  .from_config = from_config };
-        if (strchr(job->command.items[start], '/') && steering_check_runner(&runner, err) < 0)
+        /* A relative folder on PATH also leads into the project. */
+        if ((strchr(job->command.items[start], '/') || path_within(path, runtime->cwd)) &&
+            steering_check_runner(&runner, err) < 0)
             return pass_on(err);
         pass_assignments(job, &assignments);
         return form->plan(&runner, err);

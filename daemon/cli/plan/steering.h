@@ -12,7 +12,7 @@
 /* `what` ends the sentence "a config may not choose ...". */
 int steering_refuse(const struct runner *runner, const char *what, struct error *err);
 
-/* For a runner that the command names by its path. */
+/* For a runner that the command names by its path, or that lies in its folder. */
 int steering_check_runner(const struct runner *runner, struct error *err);
 
 /* `request` is the command's own choice of a Python: a version, a name or a path; or NULL. */
