@@ -25,7 +25,7 @@ static int describe_rules(const struct options *options, struct display *display
     struct error err;
     if (options->id && catalogue_find(options->id, &rule, &err) < 0)
         return display_failure(display, err.text);
-    if (options->markdown)
+    if (options->format == REPORT_MARKDOWN)
         catalogue_write_markdown(&text, rule);
     else if (rule)
         catalogue_write_rule(&text, rule, options->format);

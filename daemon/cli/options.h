@@ -4,7 +4,6 @@
 #include "daemon/cli/options/batch.h"
 #include "daemon/cli/options/daemon.h"
 #include "daemon/cli/options/dashboard.h"
-#include "daemon/cli/options/remote.h"
 #include "daemon/cli/options/report.h"
 #include "policy/report.h"
 #include "proto/job.h"
@@ -35,7 +34,6 @@ struct options {
     bool no_cache;
     bool help, version;
     enum report_format format;
-    bool markdown; /* only the rules are printed that way */
     const char *output, *socket, *id;
 
     const char *dir, *program, *listing, *baseline, *evidence, *policy;
@@ -47,7 +45,6 @@ struct options {
     struct batch_settings batch;
     struct daemon_settings daemon;
     struct dashboard_settings dashboard;
-    struct remote_settings remote;
     struct report_settings report;
     struct job job; /* with all that the options say; the launch plan fills in the rest */
 };

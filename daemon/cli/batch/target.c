@@ -94,8 +94,6 @@ static int take_command(struct options *options, const struct server_entry *entr
 
 int target_take(struct options *options, const struct server_entry *entry, struct error *err)
 {
-    /* By this target_settle knows that launch options are meant for the batch's other servers. */
-    strlist_add(&options->operands, entry->file);
     strlist_extend(&options->job.config_secrets, &entry->literal_places);
     if (entry->url)
         options->job.url = xstrdup(entry->url);

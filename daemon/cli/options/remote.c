@@ -5,9 +5,9 @@
 
 static APPLY(set_url)
 {
-    if (options->remote.url)
+    if (options->job.url)
         return failure(err, EINVAL, "an audit has one URL; `batch` takes a list of them");
-    options->remote.url = value;
+    options->job.url = xstrdup(value);
     return 0;
 }
 
@@ -77,7 +77,7 @@ int remote_settle(struct options *options, struct error *err)
 
     if (job->command.count > 0 || options->listing)
         return failure(err, EINVAL, "give one target: --url, --listing or a command");
-    if (options->command == COMMAND_BATCH || options->operands.count > 0)
+    if (options->batch.is_member)
         drop_launch_options(job);
     else if (has_launch_options(options))
         return failure(err, EINVAL,

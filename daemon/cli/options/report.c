@@ -12,7 +12,6 @@ static APPLY(set_format)
         if (!str_eq(value ?: "json", report_format_name(format)))
             continue;
         options->format = format;
-        options->markdown = format == REPORT_MARKDOWN;
         return 0;
     }
     scoped_free char *known = strlist_join(&names, ", ");

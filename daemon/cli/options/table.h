@@ -53,3 +53,6 @@ extern const struct command_row commands[COMMAND_COUNT];
 
 /* Checks what the options say of the target, and fills in the defaults that depend on it. */
 int target_settle(struct options *options, struct error *err);
+
+/* Its part for a job with a URL. */
+int remote_settle(struct options *options, struct error *err);

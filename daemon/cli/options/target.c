@@ -101,8 +101,6 @@ int target_settle(struct options *options, struct error *err)
         strlist_add(&job->command, options->program);
         strlist_extend(&job->command, &options->arguments);
     }
-    if (options->remote.url && !job->url)
-        job->url = xstrdup(options->remote.url);
     if (job->url)
         return remote_settle(options, err);
     if (options->listing && (job->command.count > 0 || options->dir || options->mounts.count > 0))
