@@ -1,11 +1,8 @@
 #include "daemon/cli/baseline_file.h"
 
-#include <fcntl.h>
-
 #include "daemon/cli/replace.h"
-#include "daemon/common/process.h"
+#include "proto/base/alloc.h"
 #include "proto/base/fd.h"
-#include "proto/base/path.h"
 #include "proto/baseline.h"
 #include "proto/textfile.h"
 
@@ -56,16 +53,7 @@ static int hand_to_batch(int fd, int batch, struct error *err)
 
 int baseline_file_save(const struct options *options, int fd, struct error *err)
 {
-    scoped_buf struct buf text = { 0 };
-
     if (options->batch.is_member)
         return fd < 0 ? 0 : hand_to_batch(fd, options->batch.definitions, err);
-    if (fd < 0)
-        return failure(err, ENODATA, "%s was not written, because the audit is incomplete",
-                       options->baseline);
-    if (memfile_read(fd, BASELINE_MAX_BYTES, &text, err) < 0 ||
-        replace_file(options->baseline, buf_slice(&text), err) < 0)
-        return failure_in(err, "the baseline was not written");
-    process_complain("wrote the baseline %s", options->baseline);
-    return 0;
+    return replace_with_result(options->baseline, "baseline", fd, BASELINE_MAX_BYTES, err);
 }

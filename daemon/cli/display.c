@@ -10,7 +10,7 @@
 #include "daemon/cli/evidence_folder.h"
 #include "daemon/cli/host_text.h"
 #include "daemon/cli/network.h"
-#include "daemon/common/endpoint.h"
+#include "daemon/common/answer.h"
 #include "daemon/common/process.h"
 #include "policy/report/inert.h"
 #include "policy/report/text.h"
@@ -171,19 +171,15 @@ static int events_file(const struct options *options, const struct frame *frame)
 static int read_data(enum command command, const struct frame *frame, cJSON **ret,
                      struct error *err)
 {
-    if (str_eq(json_get_string(frame->json, "type"), "error")) {
-        const char *message = json_get_string(frame->json, "message");
-        return failure(err, EINVAL, "%s", message ? message : "refused, with no reason given");
-    }
+    if (answer_complaint(frame))
+        return failure(err, EINVAL, "%s", answer_complaint(frame));
     if (command == COMMAND_SUBMIT || command == COMMAND_CANCEL || command == COMMAND_STATUS) {
         *ret = json_copy(frame->json);
         json_remove(*ret, "version");
         json_remove(*ret, "type");
         return 0;
     }
-    scoped_buf struct buf text = { 0 };
-    if (memfile_read(frame->fd_count ? frame->fds[0] : -1, REPORT_MAX_BYTES, &text, err) < 0 ||
-        json_parse(buf_slice(&text), NULL, ret, err) < 0)
+    if (answer_read_json(frame->fd_count ? frame->fds[0] : -1, ret, err) < 0)
         return failure_in(err, "cannot read the answer");
     return 0;
 }

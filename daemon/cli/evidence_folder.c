@@ -27,15 +27,10 @@ int evidence_folder_prepare(struct options *options, struct error *err)
 /* A file from an earlier audit must not pass for this one's. */
 static int save_part(const char *path, int fd, struct error *err)
 {
-    scoped_buf struct buf bytes = { 0 };
-
-    if (fd < 0)
-        return unlink(path) < 0 && errno != ENOENT
-                   ? failure(err, errno, "cannot remove %s: %m", path)
-                   : 0;
-    if (memfile_read(fd, MOST_BYTES, &bytes, err) < 0)
-        return pass_on(err);
-    return replace_file(path, buf_slice(&bytes), err);
+    if (fd >= 0)
+        return replace_with_memfile(path, fd, MOST_BYTES, err);
+    return unlink(path) < 0 && errno != ENOENT ? failure(err, errno, "cannot remove %s: %m", path)
+                                               : 0;
 }
 
 int evidence_folder_save(const struct options *options, const struct frame *result,

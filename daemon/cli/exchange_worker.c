@@ -34,7 +34,7 @@ int exchange_with_worker(struct display *display, int signals)
     int status = 1;
     for (;;) {
         if (process_stop_requested(signals))
-            task_stop(&task, "the audit was cancelled");
+            task_stop(&task, CANCELLED_REASON);
         scoped_frame struct frame frame = { 0 };
         enum task_step step = task_next(&task, &frame);
         if (step == TASK_ENDED)

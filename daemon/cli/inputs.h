@@ -1,5 +1,4 @@
-/* Reads the files that the options name, with the user's own rights, and attaches them to the job.
- */
+/* Reads the files that the options name, with the user's rights, and attaches them to the job. */
 #pragma once
 
 #include "daemon/cli/options.h"

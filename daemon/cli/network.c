@@ -2,10 +2,12 @@
 
 #include <strings.h>
 
+#include "daemon/cli/plan/route.h"
 #include "daemon/cli/replace.h"
-#include "daemon/common/process.h"
+#include "proto/base/alloc.h"
 #include "proto/base/fd.h"
 #include "proto/base/utf8.h"
+#include "proto/base/variables.h"
 #include "proto/session_file.h"
 #include "proto/textfile.h"
 
@@ -49,23 +51,16 @@ static const char *const https_proxy[] = { "https_proxy", "HTTPS_PROXY", "all_pr
                                            NULL };
 static const char *const no_proxy[] = { "no_proxy", "NO_PROXY", NULL };
 
-/* From the first of the variables that has a value; or NULL. */
 static char *read_setting(const char *const *names)
 {
-    for (; *names; names++) {
-        const char *value = getenv(*names);
-        if (value && *value)
-            return xstrdup(value);
-    }
-    return NULL;
+    const char *value = first_variable_of(names);
+    return value ? xstrdup(value) : NULL;
 }
 
 static void put_setting(cJSON *settings, const char *key, const char *const *names)
 {
-    scoped_free char *value = read_setting(names);
-
-    if (value)
-        json_put_string(settings, key, value);
+    if (first_variable_of(names))
+        json_put_string(settings, key, first_variable_of(names));
 }
 
 static int add_certificates(struct buf *pem, const char *path, const char *source,
@@ -132,16 +127,7 @@ static int attach_live(struct options *options, struct error *err)
     return memfile_create(slice_str(text), &job->files[JOB_FILE_LIVE], err);
 }
 
-static bool assigns(const struct strlist *assignments, const char *name)
-{
-    strlist_each(assignment, assignments)
-        if (slice_is(slice_of(assignment, strcspn(assignment, "=")), name))
-            return true;
-    return false;
-}
-
-/* A replay that called other tools, or lacked a credential, would miss for no fault of the server.
- */
+/* With other tools called, or a credential lacking, a replay would miss through no fault. */
 static void follow_recording(struct options *options, const cJSON *session)
 {
     struct job *job = &options->job;
@@ -153,7 +139,7 @@ static void follow_recording(struct options *options, const cJSON *session)
     json_each(item, json_get_array(session, "secrets")) {
         const char *secret = json_string(item);
         scoped_free char *name = xstrndup(secret, strcspn(secret, "@"));
-        if (assigns(&job->settings, name) || assigns(&job->real_env, name))
+        if (environment_get(&job->settings, name) || environment_get(&job->real_env, name))
             continue;
         strlist_add_once(&job->secrets, secret);
         strlist_add_once(&job->canaries, name);
@@ -190,14 +176,5 @@ int network_attach(struct options *options, struct error *err)
 
 int network_save_session(const struct options *options, int fd, struct error *err)
 {
-    scoped_buf struct buf text = { 0 };
-
-    if (fd < 0)
-        return failure(err, ENODATA, "%s was not written, because the audit is incomplete",
-                       options->session);
-    if (memfile_read(fd, SESSION_FILE_MAX_BYTES, &text, err) < 0 ||
-        replace_file(options->session, buf_slice(&text), err) < 0)
-        return failure_in(err, "the session file was not written");
-    process_complain("wrote the session file %s", options->session);
-    return 0;
+    return replace_with_result(options->session, "session file", fd, SESSION_FILE_MAX_BYTES, err);
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "daemon/common/process.h"
 #include "proto/base/alloc.h"
 #include "proto/base/fd.h"
 
@@ -40,6 +41,25 @@ int replace_file(const char *path, struct slice bytes, struct error *err)
         (void)unlink(draft);
         return pass_on(err);
     }
+    return 0;
+}
+
+int replace_with_memfile(const char *path, int fd, size_t limit, struct error *err)
+{
+    scoped_buf struct buf bytes = { 0 };
+
+    if (memfile_read(fd, limit, &bytes, err) < 0)
+        return pass_on(err);
+    return replace_file(path, buf_slice(&bytes), err);
+}
+
+int replace_with_result(const char *path, const char *noun, int fd, size_t limit, struct error *err)
+{
+    if (fd < 0)
+        return failure(err, ENODATA, "%s was not written, because the audit is incomplete", path);
+    if (replace_with_memfile(path, fd, limit, err) < 0)
+        return failure_in(err, "the %s was not written", noun);
+    process_complain("wrote the %s %s", noun, path);
     return 0;
 }
 

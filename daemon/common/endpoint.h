@@ -8,7 +8,6 @@
 #include "proto/base/error.h"
 
 #define SYSTEM_SOCKET "/run/mcpassay/mcpassayd.sock"
-#define REPORT_MAX_BYTES (256 * MIB)
 
 /* The path from --socket (which may be NULL) or MCPASSAY_SOCKET, else NULL. */
 const char *endpoint_chosen(const char *option);

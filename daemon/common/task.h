@@ -9,6 +9,8 @@
 #include "proto/frame.h"
 #include "proto/job.h"
 
+#define CANCELLED_REASON "the audit was cancelled"
+
 struct task {
     struct frame_writer request; /* the only copy of the job's secrets; empty once sent */
     struct frame_reader reader;

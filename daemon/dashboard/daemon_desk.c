@@ -1,7 +1,6 @@
 /* Jobs on a daemon. They outlive the dashboard, and include those that were submitted elsewhere. */
-#include "daemon/common/endpoint.h"
+#include "daemon/common/answer.h"
 #include "daemon/dashboard/desk.h"
-#include "proto/base/fd.h"
 
 #define JOBS_LISTED 1000
 
@@ -78,12 +77,10 @@ static const cJSON *progress_of(const struct desk *desk, const char *id)
 
 static void reply_jobs(const struct pending *pending, const struct errand *errand)
 {
-    scoped_buf struct buf text = { 0 };
     scoped_json cJSON *known = NULL, *body = json_new_object();
     struct error err;
 
-    if (memfile_read(errand->data, REPORT_MAX_BYTES, &text, &err) < 0 ||
-        json_parse(buf_slice(&text), NULL, &known, &err) < 0) {
+    if (answer_read_json(errand->data, &known, &err) < 0) {
         reply_error(pending->request, HTTP_INTERNAL, err.text);
         return;
     }

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 
 #include "daemon/cli/request.h"
-#include "daemon/common/endpoint.h"
+#include "daemon/common/answer.h"
 #include "daemon/common/process.h"
 #include "proto/base/fd.h"
 
@@ -27,12 +27,11 @@ static void send_progress(const cJSON *progress)
 
 static int make_page(const struct frame *result, int *ret_fd, struct error *err)
 {
-    scoped_buf struct buf text = { 0 }, events = { 0 }, page = { 0 };
+    scoped_buf struct buf events = { 0 }, page = { 0 };
     scoped_json cJSON *report = NULL;
     int log = frame_result_file(result, "events");
 
-    if (memfile_read(result->fds[0], REPORT_MAX_BYTES, &text, err) < 0 ||
-        json_parse(buf_slice(&text), NULL, &report, err) < 0 ||
+    if (answer_read_json(result->fds[0], &report, err) < 0 ||
         (log >= 0 && memfile_read(log, SIZE_MAX, &events, err) < 0))
         return failure_in(err, "cannot read the report");
     report_show(&page, report, &(struct report_view){ REPORT_HTML, .events = buf_slice(&events) });
@@ -45,8 +44,8 @@ static int send_answer(const struct options *options, const struct frame *frame)
     struct error err;
     int result = 0;
 
-    if (str_eq(json_get_string(frame->json, "type"), "error"))
-        result = failure(&err, EINVAL, "%s", json_get_string(frame->json, "message") ?: "refused");
+    if (answer_complaint(frame))
+        result = failure(&err, EINVAL, "%s", answer_complaint(frame));
     else if (options->format == REPORT_HTML && frame->fd_count > 0)
         result = make_page(frame, &page, &err);
     if (result == 0)

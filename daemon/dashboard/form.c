@@ -25,7 +25,7 @@ static const struct field {
     { "timeout", "--timeout", FIELD_TEXT },  { "command", "--", FIELD_COMMAND },
 };
 
-static int split_words(const char *text, struct strlist *words, struct error *err)
+static int expand_words(const char *text, struct strlist *words, struct error *err)
 {
     wordexp_t found = { 0 };
     int result = wordexp(text, &found, WRDE_NOCMD | WRDE_UNDEF);
@@ -48,7 +48,7 @@ static int add_words(const struct field *field, const char *text, struct strlist
 {
     scoped_strlist struct strlist words = { 0 };
 
-    if (split_words(text, &words, err) < 0)
+    if (expand_words(text, &words, err) < 0)
         return pass_on(err);
     if (field->kind == FIELD_COMMAND) {
         strlist_add(arguments, field->option);

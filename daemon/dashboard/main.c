@@ -19,7 +19,7 @@ static int choose_desk(struct desk *desk, const char *option, struct error *err)
 {
     const char *chosen = endpoint_chosen(option), *path = chosen ?: SYSTEM_SOCKET;
     scoped_fd int socket = -1;
-    bool answers = endpoint_connect(path, &socket, err) == 0;
+    bool answers = endpoint_reach_daemon(option, &socket, err) == 0;
 
     if (chosen && !answers)
         return pass_on(err);

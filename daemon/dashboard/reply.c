@@ -2,7 +2,7 @@
 
 #include <event2/buffer.h>
 
-#include "daemon/common/endpoint.h"
+#include "daemon/common/answer.h"
 #include "proto/base/fd.h"
 
 #define JSON_TYPE "application/json"

@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "daemon/common/answer.h"
 #include "daemon/server/intake/intake.h"
 #include "daemon/server/server.h"
 #include "daemon/server/store/shelf.h"
@@ -81,8 +82,8 @@ static int accept_job(struct server *server, struct work *work, struct frame *re
     struct record *record = &work->record;
     struct error ignored;
 
-    if (clerk_complaint(request))
-        return failure(err, EINVAL, "%s", clerk_complaint(request));
+    if (answer_complaint(request))
+        return failure(err, EINVAL, "%s", answer_complaint(request));
     record->holds_secret = json_get_bool(request->json, "holdsSecret");
     scoped_free char *text = record->holds_secret ? NULL : json_text(request->json, JSON_COMPACT);
     record->bytes = STORE_ROW_BYTES + (int64_t)slice_str(text).len +

@@ -86,10 +86,3 @@ bool clerk_finish(struct clerk *clerk, struct frame *ret)
     *clerk = (struct clerk){ 0 };
     return true;
 }
-
-const char *clerk_complaint(const struct frame *reply)
-{
-    if (!str_eq(json_get_string(reply->json, "type"), "error"))
-        return NULL;
-    return json_get_string(reply->json, "message") ?: "no reason was given";
-}

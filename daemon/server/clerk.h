@@ -30,6 +30,3 @@ struct pollfd clerk_pollfd(const struct clerk *clerk);
 
 /* True, once, when the process has ended. `ret` is then its reply, or an `error`. */
 bool clerk_finish(struct clerk *clerk, struct frame *ret);
-
-/* The message of an `error` frame; NULL for any other. */
-const char *clerk_complaint(const struct frame *reply);

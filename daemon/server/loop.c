@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <systemd/sd-daemon.h>
 
+#include "daemon/common/answer.h"
 #include "daemon/common/process.h"
 #include "daemon/server/log.h"
 #include "daemon/server/store/shelf.h"
@@ -149,8 +150,8 @@ static void keep_house(struct server *server)
         server->prune_at_ms = clock_ms() + (more ? 0 : interval);
         (void)malloc_trim(0);
     }
-    if (clerk_finish(&server->sweeper, &reply) && clerk_complaint(&reply))
-        log_message("trouble", clerk_complaint(&reply));
+    if (clerk_finish(&server->sweeper, &reply) && answer_complaint(&reply))
+        log_message("trouble", answer_complaint(&reply));
     if (server->store.has_trash && !server->sweeper.busy) {
         server->store.has_trash = false;
         clerk_start(&server->sweeper, shelf_empty_trash, server->store.folder, NULL, 0, SWEEP_MS);

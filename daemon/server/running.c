@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "daemon/common/answer.h"
 #include "daemon/server/intake/intake.h"
 #include "daemon/server/journal.h"
 #include "daemon/server/server.h"
@@ -133,8 +134,8 @@ static void take_answer(struct server *server, struct work *work, struct frame *
         end(server, work, run->stopped_as, run->stopped_why);
         return;
     }
-    if (!record_is_doctor(&work->record) && (run->task.stood_in || clerk_complaint(answer))) {
-        end(server, work, JOB_DONE, clerk_complaint(answer) ?: run->task.stop_reason);
+    if (!record_is_doctor(&work->record) && (run->task.stood_in || answer_complaint(answer))) {
+        end(server, work, JOB_DONE, answer_complaint(answer) ?: run->task.stop_reason);
         return;
     }
     run->answer = *answer;
@@ -189,10 +190,10 @@ static void hear_clerk(struct server *server, struct work *work)
         return;
     if (work->stage == STAGE_REOPENING && run->stopped_why) {
         end(server, work, run->stopped_as, run->stopped_why);
-    } else if (clerk_complaint(&reply)) {
+    } else if (answer_complaint(&reply)) {
         frame_free(&run->answer);
         store_discard(&server->store, SHELF_RESULTS, work->record.id);
-        end(server, work, JOB_INTERRUPTED, clerk_complaint(&reply));
+        end(server, work, JOB_INTERRUPTED, answer_complaint(&reply));
     } else if (work->stage == STAGE_REOPENING) {
         start_worker(server, work, &reply);
     } else {

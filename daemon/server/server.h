@@ -10,8 +10,6 @@
 #include "daemon/server/spare.h"
 #include "daemon/server/store/store.h"
 
-#define CANCELLED_REASON "the audit was cancelled"
-
 enum stage {
     STAGE_ADMITTING, /* not yet accepted */
     STAGE_QUEUED,

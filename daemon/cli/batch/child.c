@@ -9,7 +9,7 @@
 #include "daemon/cli/batch/folder.h"
 #include "daemon/cli/batch/target.h"
 #include "daemon/cli/request.h"
-#include "daemon/common/endpoint.h"
+#include "daemon/common/answer.h"
 #include "daemon/common/process.h"
 #include "daemon/common/stand_in.h"
 #include "policy/batch/member.h"

@@ -7,6 +7,7 @@
 #include "daemon/cli/plan/text.h"
 #include "daemon/common/process.h"
 #include "proto/base/fd.h"
+#include "proto/base/variables.h"
 
 #define PATIENCE_S 30
 #define MANAGED_FOLDERS                                                                            \
@@ -74,11 +75,8 @@ bool own_tool_is_installed(const struct runtime *runtime, const char *path)
 
 static void add_variable(struct strlist *env, const char *assignment)
 {
-    scoped_free char *name = xstrndup(assignment, strcspn(assignment, "=") + 1);
-    strlist_each(earlier, env)
-        if (str_starts(earlier, name))
-            return;
-    if (!str_in(name, "NODE_OPTIONS=", "VIRTUAL_ENV=", "PYTHONPATH="))
+    scoped_free char *name = xstrndup(assignment, strcspn(assignment, "="));
+    if (!environment_find(env, name) && !str_in(name, "NODE_OPTIONS", "VIRTUAL_ENV", "PYTHONPATH"))
         strlist_add(env, assignment);
 }
 

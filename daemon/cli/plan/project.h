@@ -3,6 +3,5 @@
 
 #include "daemon/cli/plan/entry.h"
 
-/* Mounts them, and sets the job's `package`. A project that is mounted already stays the project.
- */
+/* Mounts them, and sets the job's `package`. A project that is already mounted stays. */
 void project_add(struct runtime *runtime, const struct entry *entry);

@@ -3,6 +3,7 @@
 #include "daemon/cli/plan/script.h"
 #include "daemon/cli/plan/shims.h"
 #include "daemon/cli/plan/text.h"
+#include "proto/base/variables.h"
 
 #define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin"
 #define MAX_PROGRAMS 64
@@ -61,11 +62,8 @@ char *runtime_find(const struct runtime *runtime, const char *command)
 static void set_variable(struct runtime *runtime, const char *name, const char *value)
 {
     struct strlist *variables = &runtime->layout->job->runtime_env;
-    scoped_free char *start = xformat("%s=", name);
-    strlist_each(variable, variables)
-        if (str_starts(variable, start))
-            return;
-    strlist_add_owned(variables, xformat("%s%s", start, value));
+    if (!environment_find(variables, name))
+        strlist_add_owned(variables, xformat("%s=%s", name, value));
 }
 
 static void add_path(struct runtime *runtime, const char *program)

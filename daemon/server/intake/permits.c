@@ -3,6 +3,7 @@
 #include "daemon/common/quantity.h"
 #include "proto/base/alloc.h"
 #include "proto/base/fd.h"
+#include "proto/domain.h"
 
 /* Where the operator has set no ceiling, other users may ask for this many times the default. */
 #define USUAL_HEADROOM 4
@@ -31,10 +32,10 @@ static int apply_ceilings(const struct config *config, bool is_owner, struct job
     return 0;
 }
 
-static bool is_within(const char *host, const struct strlist *domains)
+static bool is_listed(const char *host, const struct strlist *domains)
 {
-    for (const char *rest = host; rest; rest = strchr(rest, '.') ? strchr(rest, '.') + 1 : NULL)
-        if (strlist_has(domains, rest))
+    strlist_each(domain, domains)
+        if (domain_holds(domain, host))
             return true;
     return false;
 }
@@ -54,7 +55,7 @@ static int check_live(const struct config *config, bool is_owner, const struct j
     strlist_extend(&named, &job->allow_hosts);
     job_secret_hosts(job, NULL, &named);
     strlist_each(host, &named)
-        if (!is_within(host, &config->live_hosts))
+        if (!is_listed(host, &config->live_hosts))
             return failure(err, EPERM, "%s is not among this daemon's live-hosts", host);
     return 0;
 }

@@ -60,6 +60,5 @@ struct store_usage store_usage(struct store *store, int64_t uid);
 /* What of a user's share is left once all their ended jobs have made way. */
 int64_t store_room(struct store *store, const struct config *config, uid_t uid);
 
-/* Forgets some of the ended jobs that are too old or take too much room. True if there may be more.
- */
+/* Forgets some ended jobs that are too old or take too much room. True if there may be more. */
 bool store_prune(struct store *store, const struct config *config);
