@@ -1,6 +1,8 @@
 """A key in a URL's path: it reaches the server and no output, and the server shows if it guards."""
 import pytest
 
+from daemons import states, submit, submit_with
+from processes import STUCK
 from remote import TOKEN, Server, audit_url, definition, text
 
 PATH = f"/s/{TOKEN}/mcp"
@@ -60,3 +62,14 @@ def test_the_key_reaches_no_output(user, form):
     written = [user.project / "pinned.json", *(user.project / "kept").iterdir()]
     assert TOKEN not in done.stdout + done.stderr
     assert not [path for path in written if TOKEN.encode() in path.read_bytes()]
+
+
+def test_a_daemon_keeps_the_key_off_its_disk(user, start_daemon):
+    daemon = start_daemon(user)
+    blocker = submit(user, STUCK)
+    queued = submit_with(user, "--url", f"https://notes.example{PATH}")
+    assert states(user)[queued] == "queued"
+    daemon.kill()
+    stored = b"".join(path.read_bytes() for path in daemon.state.rglob("*") if path.is_file())
+    assert blocker.encode() in stored
+    assert TOKEN.encode() not in stored + daemon.log_file.read_bytes()

@@ -7,6 +7,7 @@
 #include "daemon/server/store/record.h"
 #include "policy/launch/literals.h"
 #include "proto/base/utf8.h"
+#include "proto/given_url.h"
 
 /* The daemon's own thread judges a stand-in report, so that has to be quick. */
 #define MAX_DESCRIBED_BYTES (16 * KIB)
@@ -36,6 +37,15 @@ static bool spells_out_secret(const struct job *job)
     return any;
 }
 
+static bool url_may_hold_secret(const char *text)
+{
+    scoped_given_url struct given_url url = { 0 };
+    struct error malformed;
+
+    return strpbrk(text, "@?#") || given_url_parse(text, &url, &malformed) < 0 ||
+           url.path_keys.count > 0;
+}
+
 static bool holds_secret(const struct job *job)
 {
     for (size_t i = 0; i < job->upstream.registry_count; i++)
@@ -43,7 +53,7 @@ static bool holds_secret(const struct job *job)
             return true;
     return job->real_env.count > 0 || job->headers.count > 0 || job->files[JOB_FILE_LIVE] >= 0 ||
            (job->upstream.proxy && strchr(job->upstream.proxy, '@')) ||
-           (job->url && strpbrk(job->url, "@?#")) || spells_out_secret(job);
+           (job->url && url_may_hold_secret(job->url)) || spells_out_secret(job);
 }
 
 static char *host_of(const char *url)
