@@ -1,10 +1,14 @@
 """A URL that can't be audited ends within its deadline, with the cause, and never as a pass."""
+import json
+import os
+import signal
 import time
 
 import pytest
 
-from harness import SHORT_TIMEOUT, UNHURRIED
+from harness import PATIENCE, SHORT_TIMEOUT, UNHURRIED
 from loopback import make_certificate, unheard_port
+from processes import descendants, until
 from remote import Server, audit_url, reasons
 
 
@@ -115,6 +119,22 @@ def test_a_faulty_answer(user, respond, cause):
     with answering(respond) as server:
         assert cause in failed_audit(user, server.url, "--max-message", "64K", *timeouts)
     assert len(server.seen) <= 50
+
+
+def test_a_timeout_that_is_noticed_late_is_still_a_timeout(user):
+    class Hanging(Server):
+        def rpc_tools_call(self, params, request):
+            self.closing.wait()
+
+    with Hanging() as server, user.start("audit", "--json", "--url", server.url, "--probe=all",
+                                         "--call-timeout", SHORT_TIMEOUT) as client:
+        until(lambda: server.requests("tools/call"))
+        auditor = descendants(client.pid)[-1]
+        os.kill(auditor, signal.SIGSTOP)
+        time.sleep(SHORT_TIMEOUT + 0.5)
+        os.kill(auditor, signal.SIGCONT)
+        report = json.loads(client.communicate(timeout=PATIENCE)[0])
+    assert [tool["coverage"] for tool in report["tools"]] == ["timeout"]
 
 
 def test_a_list_that_fails_after_the_handshake(user):

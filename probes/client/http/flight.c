@@ -2,6 +2,7 @@
 #include "probes/client/http/channel.h"
 #include "probes/timer.h"
 #include "proto/base/alloc.h"
+#include "proto/base/clock.h"
 
 #define MOST_RESUMPTIONS 20
 #define USUAL_RETRY_MS 250
@@ -218,6 +219,13 @@ static void note_headers(const struct flight *flight, const struct web_response 
         link->session = xstrdup(session);
 }
 
+/* After a stall, the margin can pass before the client has looked at its own deadline. */
+static bool is_overdue(const struct flight *flight, const struct web_response *response)
+{
+    return flight->role == FLIGHT_REQUEST && response->fault == WEB_TIMEOUT &&
+           clock_ms() >= flight->deadline;
+}
+
 static void on_progress(void *context)
 {
     struct flight *flight = context;
@@ -233,7 +241,7 @@ static void on_progress(void *context)
         flight_free(flight);
     } else if (channel->ended) {
         flight_free(flight);
-    } else if (response->done) {
+    } else if (response->done && !is_overdue(flight, response)) {
         land(flight, response);
     }
 }
