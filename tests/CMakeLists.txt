@@ -35,6 +35,8 @@ endfunction()
 
 add_unit_tests(proto proto)
 add_unit_tests(sandbox sandbox)
+target_compile_definitions(sandbox_net_gateway
+  PRIVATE UPSTREAM_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/upstream.py")
 add_unit_tests(probes probes)
 add_unit_tests(policy policy)
 target_compile_definitions(policy_orders PRIVATE DATA_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/data")

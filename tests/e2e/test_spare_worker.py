@@ -7,6 +7,7 @@ import signal
 import pytest
 
 from daemons import LISTING, states, submit
+from harness import PATIENCE
 from processes import QUICK, STUCK, alive, children, command_line, once_serving, until
 
 
@@ -54,7 +55,7 @@ def test_a_spare_ends_with_its_daemon(user, start_daemon, stop):
     daemon = start_daemon(user)
     spare = spare_of(daemon)
     daemon.process.send_signal(stop)
-    daemon.wait(timeout=30)
+    daemon.wait(timeout=PATIENCE)
     until(lambda: not alive([spare]))
 
 
@@ -75,7 +76,7 @@ def test_the_client_does_not_wait_for_the_clean_up(user, start_daemon):
     start_daemon(user)
     user.write({"listing.json": LISTING})
     try:
-        assert user.run("audit", "--listing", "listing.json", timeout=60).returncode == 0
+        assert user.run("audit", "--listing", "listing.json").returncode == 0
         assert list(states(user).values()) == ["done"]
     finally:
         gate.touch()

@@ -15,7 +15,6 @@
 
 #include "proto/base/alloc.h"
 #include "proto/base/fd.h"
-#include "proto/base/path.h"
 #include "sandbox/net/authority.h"
 #include "sandbox/net/gateway/forward.h"
 #include "tests/unit/sandbox/net_rig.h"
@@ -80,7 +79,6 @@ static int start_upstream(void **state)
 {
     struct ifreq alias = { .ifr_name = "lo:1" };
     struct sockaddr_in address = { .sin_family = AF_INET, .sin_addr.s_addr = inet_addr(PUBLIC) };
-    scoped_free char *script = path_resolve(__FILE__, "../../../fixtures/upstream.py");
     int ends[2];
 
     (void)rig_isolate(state);
@@ -93,7 +91,8 @@ static int start_upstream(void **state)
     upstream = fork();
     if (upstream == 0) {
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && dup2(ends[1], STDOUT_FILENO) >= 0)
-            (void)execl("/usr/bin/python3", "/usr/bin/python3", "-I", script, pem_path, NULL);
+            (void)execl("/usr/bin/python3", "/usr/bin/python3", "-I", UPSTREAM_SCRIPT, pem_path,
+                        NULL);
         _exit(EXIT_FAILURE);
     }
     fd_drop(&ends[1]);
