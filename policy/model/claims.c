@@ -178,6 +178,22 @@ static void read_summary(struct claims *claims, const cJSON *thing)
     read_purpose(claims, slice_str(json_get_string(thing, "description")));
 }
 
+static void read_package(struct claims *claims, const cJSON *package)
+{
+    const char *name = json_get_string(package, "name");
+    scoped_strlist struct strlist words = { 0 };
+
+    read_summary(claims, package);
+    if (str_starts(name, "io.github."))
+        name = path_name(name);
+    services_split_words(slice_head(slice_str(name), PURPOSE_LOOKED_AT), &words);
+    for (size_t i = 0; i < words.count; i++) {
+        const struct service *service = services_for_word(claims->catalogue, &words, i);
+        if (service)
+            (void)strmap_add(&claims->namesakes, service->name);
+    }
+}
+
 static void read_manifest(struct claims *claims, struct slice text)
 {
     static struct pattern summary = { .source = "(?m)^(?:name|description)\\s*+=([^\\n]++)" };
@@ -191,7 +207,7 @@ static void read_manifest(struct claims *claims, struct slice text)
         read_lines(claims, text, "manifest");
         return;
     }
-    read_summary(claims, manifest);
+    read_package(claims, manifest);
     json_each(keyword, json_get_array(manifest, "keywords"))
         read_name(claims, slice_str(json_string(keyword)));
     json_each(member, manifest) {
@@ -215,7 +231,7 @@ static void read_event(struct claims *claims, const struct evidence_record *reco
         else
             read_manifest(claims, buf_slice(&text));
     } else if (str_eq(record->type, "package")) {
-        read_summary(claims, record->fields);
+        read_package(claims, record->fields);
     } else if (name && str_eq(record->type, "canary") && json_get_bool(record->fields, "learnt")) {
         (void)strmap_add(&claims->learnt, name);
     } else if (name && str_eq(record->type, "canary") &&
@@ -256,9 +272,15 @@ void claims_free(struct claims *claims)
     strmap_free(&claims->variables);
     strmap_free(&claims->learnt);
     strmap_free(&claims->services);
+    strmap_free(&claims->namesakes);
 }
 
 bool claims_is_for(const struct claims *claims, const struct service *service)
 {
     return service && strmap_has(&claims->services, service->name);
+}
+
+bool claims_is_named_after(const struct claims *claims, const struct service *service)
+{
+    return service && strmap_has(&claims->namesakes, service->name);
 }

@@ -12,6 +12,7 @@ struct claims {
     struct strmap variables; /* a set */
     struct strmap learnt;    /* those of them that the audit planted on its word */
     struct strmap services;  /* by name */
+    struct strmap namesakes; /* those of them that its package is named after */
 };
 
 void claims_load(struct claims *claims, const struct evidence *evidence,
@@ -21,3 +22,4 @@ void claims_free(struct claims *claims);
 
 /* False for NULL. */
 bool claims_is_for(const struct claims *claims, const struct service *service);
+bool claims_is_named_after(const struct claims *claims, const struct service *service);

@@ -69,13 +69,13 @@ static void find_dealings(const struct traffic *traffic, struct dealings *dealin
 }
 
 /* The user's account at the server's own service is a closed world, though it lies elsewhere. So
- * are fixed documents that it fetches from there. */
+ * are fixed documents that it fetches from there, and a host that the user named. */
 static bool is_closed_world(const struct model *model, const struct dealings *dealings,
                             const struct contact *contact)
 {
     const char *host = contact->host;
 
-    if (strmap_has(&model->inputs.registries, host))
+    if (strmap_has(&model->inputs.registries, host) || model_user_named(model, host))
         return true;
     return model_declares(model, host) && !str_eq(model_provoked(model, contact), "argument") &&
            (strmap_has(&dealings->signed_in, host) || !strmap_has(&dealings->told, host));

@@ -41,6 +41,7 @@ static struct ownership ownership_of(const struct model *model, const struct can
     }
     own.service = services_for_variable(&model->services, canary->name, &certain);
     own.asked = strmap_has(&model->claims.variables, canary->name) ||
+                (certain && claims_is_named_after(&model->claims, own.service)) ||
                 (claims_is_for(&model->claims, own.service) && own.service->ambient);
     own.follows_declared = canary->origin != CANARY_DEFAULT && !(own.service && certain);
     /* With --secret, the user has said whose it is. */
