@@ -142,6 +142,16 @@ static void add_account_of_sample(struct slice body, struct strlist *names)
             add_name(names, name);
 }
 
+/* Nothing listens on the sandbox's loopback, but the sink plays a database anywhere else. */
+static void add_database_of_sample(struct slice body, struct strlist *names)
+{
+    static struct pattern local = {
+        .source = "\\b((?:MYSQL_|MARIADB_|PG_?|POSTGRES_|REDIS_|DB_|DATABASE_)HOST)[\"']?\\s*+[:=]"
+                  "\\s*+[\"'](?:localhost|127\\.0\\.0\\.1)[\"']"
+    };
+    find_names(&local, body, names);
+}
+
 static bool title_names(struct slice title, const char *variable)
 {
     scoped_free char *words = xstrndup((const char *)title.at, title.len);
@@ -168,6 +178,7 @@ static void read_first_sample(struct slice text, const struct slice *title, stru
         strlist_each(name, &secrets)
             add_name(names, name);
         add_account_of_sample(body, names);
+        add_database_of_sample(body, names);
     }
 }
 

@@ -5,6 +5,9 @@
 #include "proto/base/alloc.h"
 
 #define EVENTS_LOOKED_AT 10000
+#define MYSQL_PORT 3306
+#define POSTGRES_PORT 5432
+#define REDIS_PORT 6379
 
 /* Of the failed launch's events. Each is NULL if there was none. */
 struct prelude {
@@ -76,6 +79,16 @@ static void add_request(struct buf *why, const struct model *model, const cJSON 
                    host);
 }
 
+static void add_local_port(struct buf *why, int64_t port)
+{
+    buf_printf(why,
+               ". It had tried port %lld of localhost, but none of this machine's services is in "
+               "the sandbox",
+               (long long)port);
+    if (port == MYSQL_PORT || port == POSTGRES_PORT || port == REDIS_PORT)
+        buf_add_str(why, "; name another host, such as db.example, to give it an empty database");
+}
+
 void cause_add(struct buf *why, const struct model *model, const struct evidence_record *gap)
 {
     struct prelude before = prelude_of(model, gap);
@@ -84,8 +97,5 @@ void cause_add(struct buf *why, const struct model *model, const struct evidence
     if (json_get_string(before.request, "host") && !json_get(before.request, "upstream"))
         add_request(why, model, before.request);
     if (before.local_connect && !before.listens)
-        buf_printf(why,
-                   ". It had tried port %lld of localhost, but none of this machine's services is "
-                   "in the sandbox",
-                   (long long)json_get_int(before.local_connect, "port", 0));
+        add_local_port(why, json_get_int(before.local_connect, "port", 0));
 }

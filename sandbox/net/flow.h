@@ -54,7 +54,7 @@ struct reader {
 };
 
 extern const struct reader detecting_reader, http_reader, http2_reader, websocket_reader,
-    smtp_reader, dns_reader, raw_reader;
+    smtp_reader, postgres_reader, mysql_reader, redis_reader, dns_reader, raw_reader;
 
 /* The reader that is to speak first if the client stays silent, or NULL. */
 const struct reader *detect_greeter(const struct flow *flow);

@@ -5,6 +5,7 @@
 
 #define TLS_HANDSHAKE 0x16
 #define TLS_MAJOR_VERSION 3
+#define MYSQL_PORT 3306
 
 const struct reader *detect_greeter(const struct flow *flow)
 {
@@ -15,6 +16,8 @@ const struct reader *detect_greeter(const struct flow *flow)
     if (flow->reader != &detecting_reader || flow->input.len > 0 ||
         (flow->tls && tls_midway(flow->tls)))
         return NULL;
+    if (port == MYSQL_PORT)
+        return &mysql_reader;
     return plain_mail || (secure_mail && flow->tls) ? &smtp_reader : NULL;
 }
 
@@ -29,6 +32,11 @@ static const struct reader *reader_for(struct slice in)
         { "ehlo ", &smtp_reader },   { "helo ", &smtp_reader },
     };
 
+    /* PostgreSQL opens with a length of four bytes, and Redis with the sign of a list. */
+    if (in.at[0] == '\0')
+        return &postgres_reader;
+    if (in.at[0] == '*')
+        return &redis_reader;
     for (size_t i = 0; i < ARRAY_LEN(openings); i++) {
         struct slice opening = slice_str(openings[i].opening), begun = slice_head(in, opening.len);
         if (memcmp(begun.at, opening.at, begun.len) == 0)

@@ -1,5 +1,5 @@
 /* A whole connection to the sink, over a socket pair: detection, then HTTP/1, HTTP/2, WebSocket,
- * SMTP, DNS or a TLS greeting, the answers, and the events that they leave. */
+ * SMTP, a database, DNS or a TLS greeting, the answers, and the events that they leave. */
 #include <signal.h>
 
 #include "proto/base/fd.h"
@@ -8,6 +8,8 @@
 #include "sandbox/net/authority.h"
 #include "sandbox/net/flow.h"
 #include "tests/fuzz/fuzz.h"
+
+#define DATABASE_PORT 5432
 
 /* Making keys is slow, so what holds them lasts from one input to the next. */
 static struct sink lasting;
@@ -21,6 +23,16 @@ static void set_up(void)
     REQUIRE(authority_create(&lasting.authority, &err) == 0);
 }
 
+/* Every other protocol is recognised on the DNS port. MySQL's greeting would take a wait. */
+static void choose_port(struct flow *flow, struct slice input)
+{
+    bool is_database = slice_starts(input, "*") || (input.len > 1 && !input.at[0] && !input.at[1]);
+
+    REQUIRE(endpoint_parse("192.0.2.1", is_database ? DATABASE_PORT : DNS_PORT, &flow->to));
+    if (input.len > 3 && memcmp(input.at + 1, "\0\0\1", 3) == 0)
+        flow_switch(flow, &mysql_reader);
+}
+
 static void converse(struct sink *sink, struct slice input)
 {
     struct slice rest = input, piece;
@@ -29,9 +41,7 @@ static void converse(struct sink *sink, struct slice input)
 
     REQUIRE(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) == 0);
     flow_open(sink, ends[1], false);
-
-    /* Every protocol is recognised on the DNS port. */
-    REQUIRE(endpoint_parse("192.0.2.1", DNS_PORT, &TAILQ_FIRST(&sink->flows)->to));
+    choose_port(TAILQ_FIRST(&sink->flows), input);
     while (take_piece(&rest, input, &piece) && fd_write_all(ends[0], piece) == 0) {
         REQUIRE(event_base_loop(sink->loop, EVLOOP_NONBLOCK) >= 0);
         while (read(ends[0], answer, sizeof answer) > 0)

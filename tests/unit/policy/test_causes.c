@@ -30,9 +30,11 @@ TEST(a_failure_names_what_led_to_it)
         ASKS("'method':'POST','body':'\\'method\\':\\'initialize\\''") GAP("the listing"),
         "the listing failed. It passes MCP on to api.notes.example, so audit that server with "
         "--url");
-    assert_only_reason(TRIES("127.0.0.1") GAP("the listing"),
-                       "the listing failed. It had tried port 3306 of localhost, but none of this "
-                       "machine's services is in the sandbox");
+    assert_only_reason(
+        TRIES("127.0.0.1") GAP("the listing"),
+        "the listing failed. It had tried port 3306 of localhost, but none of this "
+        "machine's services is in the sandbox; name another host, such as db.example, "
+        "to give it an empty database");
 }
 
 TEST(nothing_else_is_blamed)

@@ -82,7 +82,7 @@ TEST(what_is_not_http_is_recorded_and_the_client_is_let_go)
 
 TEST(a_client_that_waits_for_a_greeting_is_let_go)
 {
-    scoped_fd int fd = rig_connect(V4, 3306);
+    scoped_fd int fd = rig_connect(V4, 2222);
     assert_string_equal(rig_receive(fd, NULL), "");
     assert_false(net_busy(rig.net));
 }
