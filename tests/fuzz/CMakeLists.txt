@@ -22,7 +22,7 @@ function(compile_only library wanted)
 endfunction()
 
 if(MCPASSAY_FUZZ)
-  compile_only(cli "cli/batch/config/|cli/plan/(files|npmrc|script|toml)")
+  compile_only(cli "cli/batch/config/|cli/plan/(files|npmrc|script|text|toml)")
   compile_only(server "server/config")
   compile_only(probes "probes/arguments/|probes/payloads/targets")
 endif()
