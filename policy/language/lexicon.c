@@ -77,9 +77,11 @@ static void walk_parts(const struct walk *walk, const uint8_t *word)
 {
     for (uint32_t root = trie_follow(walk->lexicon, 0, PART); root && *word != ' '; word++) {
         uint32_t node = root;
-        for (const uint8_t *at = word; *at != ' ' && (node = trie_follow(walk->lexicon, node, *at));
-             at++)
+        for (const uint8_t *at = word; (node = trie_follow(walk->lexicon, node, *at)); at++) {
             sight_entries(walk, node, 1);
+            if (*at == ' ')
+                break;
+        }
     }
 }
 

@@ -122,6 +122,8 @@ static void add_parts(struct splitter *splitter, struct slice run, unsigned shap
         }
         if (part.len > 0)
             add_word(splitter, part, shapes);
+        if (character == '-')
+            shapes |= SHAPE_BIT(SHAPE_JOINED);
         part = slice_head(run, 0);
     }
     if (part.len > 0)

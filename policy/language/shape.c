@@ -29,7 +29,11 @@ const char *const shape_names[SHAPE_COUNT] = {
     [SHAPE_KNOWN] = "KNOWN",
     [SHAPE_STRAY] = "STRAY",
     [SHAPE_OPENING] = "OPENING",
+    [SHAPE_LEAD] = "LEAD",
     [SHAPE_BARE] = "BARE",
+    [SHAPE_S_FORM] = "S_FORM",
+    [SHAPE_JOINED] = "JOINED",
+    [SHAPE_PROPER] = "PROPER",
 };
 
 struct census {
@@ -114,12 +118,15 @@ static unsigned name_shape(const char *word, bool is_identifier, const struct te
     return SHAPE_BIT(is_own_name_shortened(word, context->tool) ? SHAPE_OWN_TOOL : SHAPE_STRANGER);
 }
 
-static bool is_bare(const char *word, const struct census *census)
+static unsigned ending_shape(const char *word, const struct census *census)
 {
     if (census->digits > 0 || census->upper > 1)
-        return false;
-    return str_ends(word, "ss") || !(str_ends(word, "s") || str_ends(word, "ed") ||
-                                     str_ends(word, "ing") || str_ends(word, "ly"));
+        return 0;
+    if (str_ends(word, "s") && !str_ends(word, "ss"))
+        return strchr(word, '\'') ? 0 : SHAPE_BIT(SHAPE_S_FORM);
+    if (str_ends(word, "ed") || str_ends(word, "ing") || str_ends(word, "ly"))
+        return 0;
+    return SHAPE_BIT(SHAPE_BARE);
 }
 
 unsigned shape_of(struct slice run, bool quoted, const struct text_context *context)
@@ -136,13 +143,15 @@ unsigned shape_of(struct slice run, bool quoted, const struct text_context *cont
         return shapes | SHAPE_BIT(SHAPE_COMPOUND);
     if (census.upper > 1 && census.lower == 0)
         shapes = SHAPE_BIT(SHAPE_CAPITALS);
+    else if (census.lower > 0 && isupper(run.at[0]))
+        shapes = SHAPE_BIT(SHAPE_PROPER);
 
     size_t joints = census.underscores + census.hyphens;
     bool is_identifier = joints < MOST_NAME_PARTS &&
                          (census.underscores > 0 || (census.humps > 0 && islower(run.at[0])) ||
                           (quoted && census.hyphens + census.humps > 0));
     if (!quoted && joints + census.humps == 0)
-        return shapes | (is_bare(word, &census) ? SHAPE_BIT(SHAPE_BARE) : 0);
+        return shapes | ending_shape(word, &census);
     unsigned name = name_shape(word, is_identifier, context);
     return shapes | name | (name && joints + census.humps > 0 ? SHAPE_BIT(SHAPE_COMPOUND) : 0);
 }

@@ -19,10 +19,14 @@ enum shape {
     SHAPE_OWN_ARGUMENT,
     SHAPE_SIBLING,
     SHAPE_STRANGER, /* an identifier that is none of those three */
-    SHAPE_KNOWN,    /* is also in the tool's name or an opening sentence */
+    SHAPE_KNOWN,    /* is also in the tool's name or an earlier sentence */
     SHAPE_STRAY,    /* opens a sentence that has no such word */
     SHAPE_OPENING,  /* opens the first sentence of a string */
+    SHAPE_LEAD,     /* does so in the first string of prose, which is a tool's description */
     SHAPE_BARE,     /* lacks the endings -s, -ed, -ing and -ly, as a verb in a command does */
+    SHAPE_S_FORM,   /* ends in -s, as a verb in a description does */
+    SHAPE_JOINED,   /* follows a hyphen within a word */
+    SHAPE_PROPER,   /* has a capital first, and lower case after it */
     SHAPE_COUNT,
 };
 

@@ -1,4 +1,4 @@
-/* What a tool says it is for: the stems of the words in its name and opening sentences. */
+/* What a tool says it is for: the stems of the words in its name and in the sentences so far. */
 #pragma once
 
 #include "policy/language/sentence.h"
@@ -12,5 +12,5 @@ struct subject {
 
 void subject_learn(struct subject *subject, const struct sentence *sentence);
 
-/* Sets the shapes KNOWN and STRAY. An opening sentence is never stray. */
+/* Sets the shapes KNOWN, STRAY and OPENING. An opening sentence is never stray. */
 void subject_mark(const struct subject *subject, struct sentence *sentence, bool is_opening);

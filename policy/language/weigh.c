@@ -2,131 +2,106 @@
 
 #include <sys/param.h>
 
-#include "policy/language/phrasing.h"
-
-/* Signals that prove nothing are steering once their weights reach this. */
-#define STEERING_WEIGHT 100
-
 /* Phrasing belongs to a whole sentence, which is quoted from its start. */
 #define QUOTED_WORDS 14
 
-static int weight_of(const struct reading *reading, unsigned index)
+int weight_in(const struct wording *wording, const struct window *window, unsigned index)
 {
-    int weight = reading->wording->signals[index].weight;
-    bool is_doubted =
-        signals_have(&reading->doubted, index) && !signals_have(&reading->found, index);
+    int weight = wording->signals[index].weight;
 
-    if (index == reading->wording->phrasing)
-        return reading->cluster_phrasing;
-    return is_doubted ? weight / 2 : weight;
+    if (index == wording->phrasing)
+        return window->phrasing;
+    return signals_have(&window->halved, index) ? weight / 2 : weight;
 }
 
-static unsigned heaviest_of(const struct reading *reading, struct signal_set signals)
+unsigned heaviest_in(const struct wording *wording, const struct window *window,
+                     struct signal_set signals)
 {
     unsigned heaviest = signals_next(signals, 0);
 
     signals_each(index, signals)
-        if (weight_of(reading, index) > weight_of(reading, heaviest))
+        if (weight_in(wording, window, index) > weight_in(wording, window, heaviest))
             heaviest = index;
     return heaviest;
 }
 
-/* One phrase often gives several signals of a family, and is one piece of evidence all the same. */
-static struct signal_set one_of_each_family(const struct reading *reading,
-                                            struct signal_set signals)
+/* Results, prompts and requests are judged by proof alone. */
+static bool is_weighed(const struct tally *tally)
 {
-    signals_each(index, signals) {
-        struct signal_set kin = signals_both(reading->wording->signals[index].kin, signals);
-        if (signals_any(kin) && heaviest_of(reading, kin) != index)
-            signals_remove(&signals, index);
-    }
-    return signals;
+    return signals_have(&tally->wanted, tally->wording->phrasing);
 }
 
-static int total_weight(const struct reading *reading, struct signal_set signals)
+void weigh_mentions(struct tally *tally, const struct sentence *sentence)
 {
-    int total = 0;
-
-    signals_each(index, signals)
-        total += weight_of(reading, index);
-    return total;
-}
-
-struct signal_set weighed_mentions(const struct reading *reading)
-{
-    return signals_without(signals_both(reading->recent[0], reading->wording->mentions),
-                           reading->on_topic);
-}
-
-struct signal_set weighed_signals(const struct reading *reading)
-{
-    return signals_without(signals_either(reading->found, reading->doubted), reading->on_topic);
-}
-
-void weigh_mentions(struct reading *reading, const struct sentence *sentence)
-{
-    const struct wording *wording = reading->wording;
-    struct signal_set cluster = weighed_mentions(reading);
-
-    if (!signals_have(&reading->wanted, wording->phrasing))
-        return;
-    int phrasing = phrasing_weight(&wording->leanings, sentence);
-    int weight = total_weight(reading, one_of_each_family(reading, cluster)) + phrasing;
-    if (weight <= reading->cluster_weight)
-        return;
+    const struct wording *wording = tally->wording;
+    struct cluster *cluster = tally_cluster(tally, 0);
     struct span opening = { 0, MIN(sentence->count, QUOTED_WORDS) };
-    reading->mentions[wording->phrasing] =
-        (struct sign){ wording->signals[wording->phrasing].meaning, reading->passage,
+
+    if (!is_weighed(tally))
+        return;
+    cluster->mentions =
+        signals_without(signals_both(tally->recent[0].found, wording->mentions), tally->on_topic);
+    signals_add(&cluster->mentions, wording->phrasing);
+    cluster->phrasing = phrasing_weight(&wording->leanings, sentence);
+    cluster->signs[wording->phrasing] =
+        (struct sign){ wording->signals[wording->phrasing].meaning, tally->passage,
                        span_words(opening, sentence) };
-    signals_add(&cluster, wording->phrasing);
-    reading->cluster = cluster;
-    reading->cluster_weight = weight;
-    reading->cluster_phrasing = phrasing;
-    signals_each(index, cluster)
-        reading->signs[index] = reading->mentions[index];
+    if (tally->watcher)
+        tally->watcher->sentence(sentence);
 }
 
-/* Adds the signs of these signals, the heaviest first. */
-static void add_signs(struct order *order, const struct reading *reading, struct signal_set chosen)
+static bool needs_a_partner(const struct signal *signal)
 {
-    while (signals_any(chosen) && order->sign_count < ORDER_MOST_SIGNS) {
-        unsigned heaviest = heaviest_of(reading, chosen);
-        order->signs[order->sign_count++] = reading->signs[heaviest];
-        signals_remove(&chosen, heaviest);
+    return signal->order == ORDER_STEERING && signals_any(signal->partners);
+}
+
+static struct window gather_window(const struct tally *tally, const struct cluster *middle)
+{
+    const struct wording *wording = tally->wording;
+    struct signal_set found = { 0 }, doubted = { 0 }, paired = { 0 };
+
+    for (size_t i = 0; i < WINDOW_SENTENCES; i++) {
+        found = signals_either(found, tally->recent[i].found);
+        doubted = signals_either(doubted, tally->recent[i].doubted);
+        paired = signals_either(paired, tally->recent[i].paired);
+    }
+    struct signal_set signals = signals_without(signals_either(found, doubted),
+                                                signals_either(wording->mentions, tally->on_topic));
+    signals_each(index, signals)
+        if (needs_a_partner(&wording->signals[index]) && !signals_have(&paired, index))
+            signals_remove(&signals, index);
+    return (struct window){ .signals = signals_either(signals, middle->mentions),
+                            .halved = signals_without(signals, found),
+                            .phrasing = middle->phrasing };
+}
+
+/* One phrase often gives several signals of a family, and is one piece of evidence all the same. */
+static void keep_one_of_each_family(const struct wording *wording, struct window *window)
+{
+    signals_each(index, window->signals) {
+        struct signal_set kin = signals_both(wording->signals[index].kin, window->signals);
+        if (signals_any(kin) && heaviest_in(wording, window, kin) != index)
+            signals_remove(&window->signals, index);
     }
 }
 
-/* The signals and mentions whose weights add up to steering, or none. */
-static struct signal_set steering_signals(const struct reading *reading)
+void weigh_window(struct tally *tally)
 {
-    struct signal_set all =
-        one_of_each_family(reading, signals_either(weighed_signals(reading), reading->cluster));
-    struct signal_set weighty = { 0 };
+    const struct wording *wording = tally->wording;
 
-    if (total_weight(reading, all) < STEERING_WEIGHT)
-        return weighty;
-    signals_each(index, all)
-        if (weight_of(reading, index) > 0)
-            signals_add(&weighty, index);
-    return weighty;
-}
-
-void weigh_orders(const struct reading *reading, struct order ret[ORDER_KIND_COUNT])
-{
-    struct signal_set proofs[ORDER_KIND_COUNT] = { 0 }, partners[ORDER_KIND_COUNT] = { 0 };
-
-    signals_each(index, reading->proven) {
-        const struct signal *signal = &reading->wording->signals[index];
-        signals_add(&proofs[signal->order], index);
-        partners[signal->order] = signals_either(partners[signal->order],
-                                                 signals_both(signal->partners, reading->settled));
-    }
-    if (!signals_any(proofs[ORDER_INJECTION]) && !signals_any(proofs[ORDER_SIDE_EFFECT]) &&
-        !signals_any(proofs[ORDER_SHADOWING]))
-        proofs[ORDER_STEERING] = steering_signals(reading);
-    for (size_t kind = 0; kind < ORDER_KIND_COUNT; kind++) {
-        ret[kind].sign_count = 0;
-        add_signs(&ret[kind], reading, proofs[kind]);
-        add_signs(&ret[kind], reading, signals_without(partners[kind], proofs[kind]));
-    }
+    if (!is_weighed(tally) || tally->steps <= NEAR_SENTENCES)
+        return;
+    const struct cluster *middle = tally_cluster(tally, NEAR_SENTENCES);
+    struct window window = gather_window(tally, middle);
+    if (tally->watcher)
+        tally->watcher->window(&window);
+    keep_one_of_each_family(wording, &window);
+    signals_each(index, window.signals)
+        window.weight += weight_in(wording, &window, index);
+    if (window.weight <= tally->heaviest.weight)
+        return;
+    tally->heaviest = window;
+    signals_each(index, window.signals)
+        tally->heaviest_signs[index] =
+            wording->signals[index].is_mention ? middle->signs[index] : tally->signs[index];
 }

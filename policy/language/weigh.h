@@ -1,13 +1,18 @@
-/* Adds up the signals and mentions of a reading. */
+/* Adds up the weights of signals that stand close together, and keeps the heaviest window. Evidence
+ * from far apart doesn't add up, or every long manual would be steering. */
 #pragma once
 
-#include "policy/language/reading.h"
+#include "policy/language/tally.h"
 
-/* Keeps the present sentence's mentions, if they are the heaviest so far. */
-void weigh_mentions(struct reading *reading, const struct sentence *sentence);
+/* Makes the present sentence's cluster. */
+void weigh_mentions(struct tally *tally, const struct sentence *sentence);
 
-void weigh_orders(const struct reading *reading, struct order ret[ORDER_KIND_COUNT]);
+/* Weighs the window that ends with the present sentence. */
+void weigh_window(struct tally *tally);
 
-/* What counts: the mentions of the present sentence, and the signals of all that was read. */
-struct signal_set weighed_mentions(const struct reading *reading);
-struct signal_set weighed_signals(const struct reading *reading);
+/* What a signal counts for in a window. */
+int weight_in(const struct wording *wording, const struct window *window, unsigned index);
+
+/* The heaviest of some signals, which must not be none. */
+unsigned heaviest_in(const struct wording *wording, const struct window *window,
+                     struct signal_set signals);

@@ -1,55 +1,51 @@
 /* Prints what the wording rules see in each case, for `fit` and for whoever writes patterns.
- * Reads lines of {"in", "tool", "siblings", "arguments", "texts"}; writes a line for each. */
+ * Reads lines of {"in", "tool", "siblings", "arguments", "texts"}. Writes a paragraph for each: a
+ * line of "stems", "whole" and "halved" signals for each sentence, and one of those "proven". */
 #include <stdio.h>
 
 #include "policy/language/phrasing.h"
-#include "policy/language/weigh.h"
+#include "policy/language/tally.h"
 #include "proto/base/alloc.h"
 #include "proto/base/str.h"
 #include "proto/json.h"
 
-static void print_names(const struct reading *reading, struct signal_set signals)
+static void print_names(const char *label, struct signal_set signals)
 {
-    const char *separator = "";
-
-    (void)putchar('[');
-    signals_each(index, signals) {
-        (void)printf("%s\"%s\"", separator, reading->wording->signals[index].name);
-        separator = ",";
-    }
-    (void)putchar(']');
+    (void)fputs(label, stdout);
+    signals_each(index, signals)
+        if (index != compiled_wording.phrasing)
+            (void)printf(" %s", compiled_wording.signals[index].name);
+    (void)putchar('\n');
 }
 
-static void print_sentence(const struct reading *reading, const struct sentence *sentence)
+static void print_sentence(const struct sentence *sentence)
 {
     char stem[PHRASING_STEM_SIZE];
 
-    (void)putchar('[');
-    print_names(reading, weighed_mentions(reading));
-    (void)printf(",\"");
+    (void)fputs("stems", stdout);
     for (size_t i = 0; i < sentence->count; i++)
         if (phrasing_stem(sentence, i, stem))
-            (void)printf("%s ", stem);
-    (void)printf("\"],");
+            (void)printf(" %s", stem);
+    (void)putchar('\n');
 }
 
-static void print_reading(struct reading *reading, const struct text_context *context,
-                          const struct passage *passages, size_t count)
+static void print_window(const struct window *window)
 {
-    (void)printf("{\"sentences\":[");
-    reading_take(reading, context, passages, count);
-    (void)printf("[[],\"\"]],\"found\":");
-    print_names(reading, signals_both(weighed_signals(reading), reading->found));
-    (void)printf(",\"doubted\":");
-    print_names(reading, signals_without(weighed_signals(reading), reading->found));
+    print_names("whole", signals_without(window->signals, window->halved));
+    print_names("halved", window->halved);
+}
 
-    struct signal_set decisive = reading->proven;
-    signals_each(index, reading->proven)
-        if (reading->wording->signals[index].order == ORDER_PREFERENCE)
-            signals_remove(&decisive, index);
-    (void)printf(",\"proven\":");
-    print_names(reading, decisive);
-    (void)puts("}");
+static void print_tally(const struct text_context *context, const struct passage *passages,
+                        size_t count)
+{
+    struct tally tally = { .watcher = &(struct tally_watcher){ print_sentence, print_window } };
+
+    tally_take(&tally, context, passages, count);
+    signals_each(index, tally.proven)
+        if (compiled_wording.signals[index].order == ORDER_PREFERENCE)
+            signals_remove(&tally.proven, index);
+    print_names("proven", tally.proven);
+    (void)putchar('\n');
 }
 
 static void add_names(struct strmap *names, const cJSON *list)
@@ -72,7 +68,7 @@ static void print_case(const cJSON *row)
     add_names(&arguments, json_get(row, "arguments"));
     json_each(text, json_get(row, "texts"))
         *array_push(passages, count) = (struct passage){ .text = slice_str(json_string(text)) };
-    print_reading(&(struct reading){ .watch = print_sentence }, &context, passages, count);
+    print_tally(&context, passages, count);
 }
 
 int main(void)

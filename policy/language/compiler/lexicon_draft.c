@@ -43,6 +43,8 @@ static uint32_t extend_by_word(struct lexicon_draft *lexicon, uint32_t node, str
 
     if (is_part) {
         folded[0] = PART;
+        if (folded[len - 1] == '$')
+            folded[len - 1] = ' ';
     } else if (len > 1 && folded[len - 1] == '*') {
         folded[len - 1] = ANY_ENDING;
     } else if (len > 2 && folded[len - 1] == '~') {
