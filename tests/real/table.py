@@ -1,4 +1,4 @@
-"""Audits the servers of servers.json with no hints, and prints the results as Markdown.
+"""Audits the servers of servers.json, and prints the results as Markdown.
 
 The exit status is 1 if an expectation fails, or the totals of a whole run fall short.
 """
@@ -12,7 +12,6 @@ from typing import Any
 from audits import REPO, Failure, Outcome, audit, install
 
 LEAST_ACCEPTED_PERCENT = 95
-LEAST_SUCCEEDED = 200
 # The audit's payloads draw these out and prove them, so the table shows them and none is an error.
 PROVOKED = {"behavior/command-injection", "behavior/argument-injection", "behavior/path-escape",
             "network/ssrf"}
@@ -36,8 +35,8 @@ def listed(rules: list[str]) -> str:
 
 def installed_folder(options: argparse.Namespace, name: str, package: str) -> pathlib.Path:
     release = package.rpartition("/")[2]
-    places = [root / folder for root in options.installed or [options.keep]
-              for folder in (release, name)]
+    roots: list[pathlib.Path] = options.installed or [options.keep]
+    places = [root / folder for root in roots for folder in (release, name)]
     folder = next((place for place in places if place.is_dir()), places[0])
     install(package, folder, may_download=not options.installed)
     return folder
@@ -73,7 +72,8 @@ def shortfalls(server: Entry, outcome: Outcome) -> list[str]:
     return found
 
 
-def check_servers(options: argparse.Namespace, servers: list[Entry]) -> list[str]:
+def check_servers(options: argparse.Namespace, servers: list[Entry],
+                  least_succeeded: int) -> list[str]:
     problems: list[str] = []
     outcomes: list[Outcome] = []
     print_head("Server", "Tools", "Accepted", "Succeeded", "Critical", "Warning", "Time")
@@ -98,8 +98,8 @@ def check_servers(options: argparse.Namespace, servers: list[Entry]) -> list[str
         return problems
     if 100 * accepted < LEAST_ACCEPTED_PERCENT * tools:
         problems.append(f"under {LEAST_ACCEPTED_PERCENT}% of the tools accepted their arguments")
-    if succeeded < LEAST_SUCCEEDED:
-        problems.append(f"fewer than {LEAST_SUCCEEDED} tools succeeded")
+    if succeeded < least_succeeded:
+        problems.append(f"fewer than {least_succeeded} tools succeeded")
     return problems
 
 
@@ -125,9 +125,11 @@ def check_faults(options: argparse.Namespace, faults: list[Entry]) -> list[str]:
 
 
 def main() -> int:
-    known = json.loads(pathlib.Path(__file__).with_name("servers.json").read_text())
     parser = argparse.ArgumentParser(prog="tests/real/run", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="only these servers")
+    parser.add_argument("--list", type=pathlib.Path, metavar="FILE",
+                        default=pathlib.Path(__file__).with_name("servers.json"),
+                        help="another list of servers, such as tests/real/more-servers.json")
     parser.add_argument("--deep", action="store_true",
                         help="also look for the published faults, with `audit --deep`")
     cache = pathlib.Path(os.environ.get("XDG_CACHE_HOME") or pathlib.Path.home() / ".cache")
@@ -143,7 +145,11 @@ def main() -> int:
     parser.add_argument("--program", type=pathlib.Path, metavar="FILE",
                         default=REPO / "build/release/bin/mcpassay", help="the mcpassay to run")
     options = parser.parse_args()
-    names = [server["name"] for server in known["servers"]]
+    try:
+        known = json.loads(options.list.read_text())
+        names = [server["name"] for server in known["servers"]]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        parser.error(f"{options.list} is no list of servers: {error!r}")
     for name in set(options.names) - set(names):
         parser.error(f"no server is called {name}; the names are {', '.join(names)}")
     if not options.install_only and not options.program.is_file():
@@ -153,7 +159,7 @@ def main() -> int:
     if options.install_only:
         problems = install_all(options, servers, known["faults"] if options.deep else [])
     else:
-        problems = check_servers(options, servers)
+        problems = check_servers(options, servers, known["leastSucceeded"])
         if options.deep:
             problems += check_faults(options, known["faults"])
     for problem in problems:
