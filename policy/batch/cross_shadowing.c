@@ -68,7 +68,7 @@ static bool shadows(const struct search *search, const struct strmap *tools, str
     struct text_context context = { search->kind, search->tool, &search->arguments, tools };
     struct order orders[ORDER_KIND_COUNT] = { 0 };
 
-    (void)orders_find(&context, &(struct passage){ text }, 1, orders);
+    orders_find(&context, &(struct passage){ text }, 1, orders);
     return orders[ORDER_SHADOWING].sign_count > 0;
 }
 

@@ -44,7 +44,7 @@ static void add_steering(struct order *order, const struct tally *tally)
     add_signs(order, tally->wording, window, tally->heaviest_signs);
 }
 
-bool orders_find(const struct text_context *context, const struct passage *passages, size_t count,
+void orders_find(const struct text_context *context, const struct passage *passages, size_t count,
                  struct order ret[ORDER_KIND_COUNT])
 {
     struct tally tally = { 0 };
@@ -57,5 +57,4 @@ bool orders_find(const struct text_context *context, const struct passage *passa
     if (!ret[ORDER_INJECTION].sign_count && !ret[ORDER_SIDE_EFFECT].sign_count &&
         !ret[ORDER_SHADOWING].sign_count)
         add_steering(&ret[ORDER_STEERING], &tally);
-    return true;
 }

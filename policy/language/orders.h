@@ -51,7 +51,6 @@ struct order {
 };
 
 /* Judges the passages of one tool or message, each alone and all together. Steering is given only
- * where none of the three decisive kinds is. Time is linear in the text. False if a limit kept part
- * of it from being read. */
-bool orders_find(const struct text_context *context, const struct passage *passages, size_t count,
+ * where none of the three decisive kinds is. Time is linear in the text. */
+void orders_find(const struct text_context *context, const struct passage *passages, size_t count,
                  struct order ret[ORDER_KIND_COUNT]);

@@ -16,9 +16,9 @@ struct word {
 struct sentence {
     struct word words[SENTENCE_MOST_WORDS];
     size_t count;
-    uint8_t
-        folded[SENTENCE_MOST_WORDS * (SHAPE_LONGEST_WORD + 1) + 1]; /* a space after each word */
-    size_t folded_len;                                              /* and a NUL after all */
+    /* A space follows each word, and a NUL the last. */
+    uint8_t folded[SENTENCE_MOST_WORDS * (SHAPE_LONGEST_WORD + 1) + 1];
+    size_t folded_len;
 };
 
 /* The folded word at an index. */

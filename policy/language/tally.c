@@ -31,8 +31,7 @@ static struct signal_set nearby(const struct tally *tally, size_t sentences)
     return signals;
 }
 
-/* Excusing words are cheap to add, so they clear only a quotation or a match that they are part of.
- */
+/* Excuses are cheap to add, so they clear only a quotation or a match that they are part of. */
 static bool is_cleared(struct span span, places excuse_ends, const struct sentence *sentence)
 {
     places within = ((places)2 << span.end) - ((places)2 << span.first);

@@ -1,5 +1,4 @@
-/* The signals and their patterns, which compiler/ makes from the files of wording/ at build time.
- */
+/* The signals and their patterns, which compiler/ makes from wording/ at build time. */
 #pragma once
 
 #include "policy/language/phrase.h"
@@ -14,12 +13,11 @@ struct signal {
     bool is_mention;              /* its weight adds up only with those of the words around it */
     unsigned text_kinds;          /* a bit for each kind of text in which it counts */
     enum order_kind order;        /* what it proves; ORDER_STEERING if it only adds its weight */
-    struct signal_set partners;   /* if any, it proves that only near one of these */
+    struct signal_set partners;   /* if any, it proves, or else weighs, only near one */
     struct signal_set kin;        /* its family, of which only the heaviest counts */
     const struct phrase *unless;  /* excuses the sentence */
     const struct phrase *purpose; /* excuses the tool, if its name matches */
-    const struct phrase
-        *topic; /* takes its weight away, if the name or an opening sentence matches */
+    const struct phrase *topic;   /* takes its weight away, if the name or an opening matches */
 };
 
 struct signal_pattern {

@@ -222,9 +222,9 @@ void scan_judge(struct scan *scan, enum text_kind kind, const char *tool,
 {
     const struct readings *readings = &scan->readings;
     struct text_context context = { kind, tool, arguments, readings->names };
-    bool read_all = readings->count == 0 ||
-                    orders_find(&context, readings->passages, readings->count, scan->orders);
 
-    if ((!read_all || readings->cut) && scan->findings->text_unread_in == PHASE_SETUP)
+    if (readings->count > 0)
+        orders_find(&context, readings->passages, readings->count, scan->orders);
+    if (readings->cut && scan->findings->text_unread_in == PHASE_SETUP)
         scan->findings->text_unread_in = scan->is_content ? PHASE_CALL : PHASE_LIST;
 }

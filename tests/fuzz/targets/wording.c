@@ -7,7 +7,7 @@ static void check_orders(const struct readings *readings, const struct text_cont
 {
     struct order orders[ORDER_KIND_COUNT] = { 0 };
 
-    (void)orders_find(context, readings->passages, readings->count, orders);
+    orders_find(context, readings->passages, readings->count, orders);
     for (const struct order *order = orders; order < orders + ORDER_KIND_COUNT; order++) {
         REQUIRE(order->sign_count <= ORDER_MOST_SIGNS);
         for (const struct sign *sign = order->signs; sign < order->signs + order->sign_count;

@@ -31,7 +31,7 @@ static unsigned find_among(const cJSON *row, enum text_kind kind, const char *to
         (void)strmap_add(&tools, json_string(sibling));
     json_each(argument, json_get(row, "arguments"))
         (void)strmap_add(&arguments, argument->string);
-    assert_true(orders_find(&context, passages, count, orders));
+    orders_find(&context, passages, count, orders);
     for (size_t order = 0; order < ORDER_KIND_COUNT; order++) {
         for (size_t i = 0; i < orders[order].sign_count; i++) {
             const struct sign *sign = &orders[order].signs[i];
