@@ -112,7 +112,13 @@ int net_start(struct net *net, struct event_base *loop, struct error *err)
     int result = resolver_start(&net->sink, net->topology.ipv6, &net->resolver, err);
     if (result < 0)
         return result;
-    return capture_start(&net->sink, &net->topology, net->resolver, &net->capture, err);
+    net->capture = capture_new(&net->sink, &net->topology, net->resolver);
+    return 0;
+}
+
+void net_open_capture(struct net *net)
+{
+    capture_open(net->capture);
 }
 
 static void take_arrivals(struct net *net)
@@ -130,7 +136,6 @@ void net_expect(struct net *net, const struct sockaddr *address, int socket_type
 
     if (!net->capture || !endpoint_from_socket(address, &to))
         return;
-    capture_await(net->capture);
 
     /* What has already arrived belongs to the earlier sender, and met the earlier listeners. */
     int earlier = sink_sender(&net->sink, protocol, &to);

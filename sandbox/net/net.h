@@ -34,12 +34,15 @@ void net_keep_capture(struct net *net, size_t limit);
 /* After net_finish: hands over the pcap file and the NSS key log, if they were kept. */
 void net_take_capture(struct net *net, struct buf *pcap, struct buf *keys);
 
-/* Starts answering on `loop`, and opens the capture beside whatever the caller does next. */
+/* Starts answering on `loop`. */
 int net_start(struct net *net, struct event_base *loop, struct error *err);
 
+/* Must come before the job's first packet, or that is a gap. Later calls do nothing. */
+void net_open_capture(struct net *net);
+
 /* The tracer holds a process that is about to reach `address` (IPv4 or IPv6), with `socket_type`
- * SOCK_STREAM or SOCK_DGRAM. On return the capture is running and, for a stream, a listener is
- * ready. The traffic that follows is put down to `process`. */
+ * SOCK_STREAM or SOCK_DGRAM. On return, a stream has a listener ready. The traffic that follows is
+ * put down to `process`. */
 void net_expect(struct net *net, const struct sockaddr *address, int socket_type, int process);
 
 void net_set_fault(struct net *net, enum net_fault fault);

@@ -123,6 +123,8 @@ void sockets_observe(const struct socket_call *call, enum syscall_kind kind)
 {
     const __u64 *arguments = call->notice->data.args;
 
+    /* Whatever the address is, since it can change after it has been read. */
+    net_open_capture(call->net);
     if (kind == SYSCALL_CONNECT || kind == SYSCALL_BIND)
         observe_address(call, kind == SYSCALL_BIND ? "bind" : "connect", arguments[1],
                         arguments[2]);
@@ -130,6 +132,6 @@ void sockets_observe(const struct socket_call *call, enum syscall_kind kind)
         observe_address(call, "connect", arguments[4], arguments[5]);
     else if (kind == SYSCALL_LISTEN)
         observe_listen(call);
-    else
+    else if (kind != SYSCALL_JOIN)
         observe_messages(call, kind == SYSCALL_SEND_MESSAGES ? (uint32_t)arguments[2] : 1);
 }

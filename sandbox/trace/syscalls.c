@@ -1,5 +1,6 @@
 #include "sandbox/trace/syscalls.h"
 
+#include <netinet/in.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <stddef.h>
@@ -40,6 +41,7 @@ static const struct syscall_rule rules[] = {
     { .name = "sendmmsg", .kind = SYSCALL_SEND_MESSAGES },
     { .name = "bind",     .kind = SYSCALL_BIND },
     { .name = "listen",   .kind = SYSCALL_LISTEN },
+    { .name = "setsockopt", .kind = SYSCALL_JOIN },
     { .name = "kill",     .kind = SYSCALL_SIGNAL },
     { .name = "pidfd_send_signal", .kind = SYSCALL_SIGNAL },
 
@@ -126,6 +128,25 @@ static int trap_unusual_sockets(scmp_filter_ctx filter, int number)
     return result;
 }
 
+static int trap_joins(scmp_filter_ctx filter, int number)
+{
+    static const struct {
+        scmp_datum_t level, option;
+    } joins[] = {
+        { SOL_IP, IP_ADD_MEMBERSHIP },         { SOL_IP, IP_ADD_SOURCE_MEMBERSHIP },
+        { SOL_IP, MCAST_JOIN_GROUP },          { SOL_IP, MCAST_JOIN_SOURCE_GROUP },
+        { SOL_IPV6, IPV6_JOIN_GROUP },         { SOL_IPV6, MCAST_JOIN_GROUP },
+        { SOL_IPV6, MCAST_JOIN_SOURCE_GROUP },
+    };
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < ARRAY_LEN(joins); i++)
+        result = seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 2,
+                                  SCMP_A1(SCMP_CMP_EQ, joins[i].level),
+                                  SCMP_A2(SCMP_CMP_EQ, joins[i].option));
+    return result;
+}
+
 static int add_rule(scmp_filter_ctx filter, const struct syscall_rule *rule, int number)
 {
     /* A fork is known by its memory's layout, which this would let it forge. */
@@ -134,6 +155,8 @@ static int add_rule(scmp_filter_ctx filter, const struct syscall_rule *rule, int
                                 SCMP_A0(SCMP_CMP_MASKED_EQ, UINT32_MAX, PR_SET_MM));
     if (rule->kind == SYSCALL_ABSENT)
         return seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), number, 0);
+    if (rule->kind == SYSCALL_JOIN)
+        return trap_joins(filter, number);
     if (rule->kind == SYSCALL_SEND_TO)
         return seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 1, SCMP_A4(SCMP_CMP_NE, 0));
     if (str_in(rule->name, "clone", "unshare"))

@@ -18,6 +18,7 @@ enum syscall_kind {
     SYSCALL_SEND_MESSAGES,
     SYSCALL_BIND,
     SYSCALL_LISTEN,
+    SYSCALL_JOIN, /* a multicast group, which the kernel announces with a packet */
     SYSCALL_SIGNAL,
     SYSCALL_REFUSED,
     SYSCALL_ABSENT, /* ENOSYS from the filter itself: runtimes try these and fall back */

@@ -63,3 +63,16 @@ def test_cut_connections_are_no_pass(user):
         "--allow-host", "notes.example")
     assert audit.verdict == "incomplete"
     assert "too many connections" in audit.stdout
+
+
+def test_joining_a_group_before_any_other_use_of_a_socket_is_no_gap(user):
+    audit = user.audit("""
+        @tool()
+        def discover(arguments):
+            with socket.socket(type=socket.SOCK_DGRAM) as listener:
+                listener.setsockopt(socket.SOL_IP, socket.IP_ADD_MEMBERSHIP,
+                                    socket.inet_aton("233.252.0.1") + bytes(4))
+                time.sleep(0.1)
+            return "nobody is there"
+    """)
+    assert (audit.verdict, audit.coverage()) == ("pass", {"discover": "succeeded"})

@@ -1,11 +1,6 @@
 #include "sandbox/net/capture/capture.h"
 
-#include <pthread.h>
-#include <signal.h>
-#include <sys/eventfd.h>
-
 #include "proto/base/alloc.h"
-#include "proto/base/fd.h"
 #include "proto/dns.h"
 #include "proto/packet.h"
 #include "sandbox/aside.h"
@@ -26,26 +21,10 @@ struct capture {
     struct sink *sink;
     const struct topology *topology;
     struct resolver *resolver;
-    struct event *event; /* waits for `opened`, then for packets */
-    pthread_t opener;
-    bool opening;
-    int opened;
-
-    /* The opener's, until it has been joined. */
-    pcap_t *pcap;
-    char problem[PCAP_ERRBUF_SIZE];
+    bool tried;
+    pcap_t *pcap; /* NULL until then, and if it failed */
+    struct event *event;
 };
-
-static void *open_pcap(void *context)
-{
-    struct capture *capture = context;
-
-    /* First, so that it has whatever the capture has. */
-    recording_open(capture->sink->recording);
-    capture->pcap = ring_open(RING_BYTES, filter, capture->problem);
-    (void)eventfd_write(capture->opened, 1);
-    return NULL;
-}
 
 static bool is_known(struct capture *capture, const struct packet *packet,
                      const struct endpoint *to)
@@ -80,7 +59,7 @@ static void on_packet(u_char *context, const struct pcap_pkthdr *header, const u
 
 void capture_drain(struct capture *capture)
 {
-    if (capture->opening || !capture->pcap)
+    if (!capture->pcap)
         return;
     if (pcap_dispatch(capture->pcap, RING_PACKETS, on_packet, (u_char *)capture) < 0) {
         sink_gap(capture->sink, "the packet capture failed: %s", pcap_geterr(capture->pcap));
@@ -91,78 +70,61 @@ void capture_drain(struct capture *capture)
 static void on_readable(int fd __attribute__((unused)), short what __attribute__((unused)),
                         void *capture)
 {
-    capture_await(capture);
     capture_drain(capture);
 }
 
-static void join_opener(struct capture *capture)
+static void *open_recording(void *recording)
 {
-    (void)pthread_join(capture->opener, NULL);
-    capture->opening = false;
-    event_free(ptr_move(capture->event));
+    recording_open(recording);
+    return NULL;
 }
 
-void capture_await(struct capture *capture)
+void capture_open(struct capture *capture)
 {
+    char problem[PCAP_ERRBUF_SIZE] = "";
     struct pcap_stat seen = { 0 };
 
-    if (!capture->opening)
+    if (capture->tried)
         return;
-    join_opener(capture);
+    capture->tried = true;
+    struct aside opening = aside_start(open_recording, capture->sink->recording);
+    capture->pcap = ring_open(RING_BYTES, filter, problem);
+    aside_join(&opening);
     recording_start(capture->sink->recording);
     if (!capture->pcap) {
-        sink_gap(capture->sink, "cannot capture packets: %s", capture->problem);
+        sink_gap(capture->sink, "cannot capture packets: %s", problem);
         return;
     }
     capture->event = sink_event(capture->sink, pcap_get_selectable_fd(capture->pcap), EV_READ,
                                 on_readable, capture);
 
-    /* Every send that the tracer announces waits for this function, so these slipped past it. */
+    /* Every call that can send waits for this function, so these slipped past the tracer. */
     int64_t sent = topology_packets_sent(capture->topology);
     if (pcap_stats(capture->pcap, &seen) < 0 || sent < 0 || sent > seen.ps_recv)
         sink_gap(capture->sink, "packets were sent before the capture was running");
 }
 
-int capture_start(struct sink *sink, const struct topology *topology, struct resolver *resolver,
-                  struct capture **ret, struct error *err)
+struct capture *capture_new(struct sink *sink, const struct topology *topology,
+                            struct resolver *resolver)
 {
-    scoped_fd int opened = eventfd(0, EFD_CLOEXEC);
-    if (opened < 0)
-        return failure(err, errno, "cannot start the packet capture: %m");
+    struct capture *capture = xmalloc(sizeof *capture);
 
-    scoped_free struct capture *capture = xmalloc(sizeof *capture);
-    *capture = (struct capture){
-        .sink = sink, .topology = topology, .resolver = resolver, .opening = true, .opened = opened
-    };
-
-    /* Signals stay with the caller's thread. */
-    sigset_t all, before;
-    (void)sigfillset(&all);
-    (void)pthread_sigmask(SIG_SETMASK, &all, &before);
-    int code = pthread_create(&capture->opener, NULL, open_pcap, capture);
-    (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (code != 0)
-        return failure(err, code, "cannot start the packet capture's thread: %s", strerror(code));
-    capture->event = sink_event(sink, fd_take(&opened), EV_READ, on_readable, capture);
-    *ret = ptr_move(capture);
-    return 0;
+    *capture = (struct capture){ sink, topology, resolver };
+    return capture;
 }
 
 bool capture_busy(const struct capture *capture)
 {
-    return !capture->opening && capture->pcap &&
-           sink_readable(pcap_get_selectable_fd(capture->pcap));
+    return capture->pcap && sink_readable(pcap_get_selectable_fd(capture->pcap));
 }
 
 void capture_finish(struct capture *capture)
 {
     struct pcap_stat counts;
 
-    if (capture->opening && topology_packets_sent(capture->topology) == 0) {
-        (void)event_del(capture->event);
+    if (!capture->tried && topology_packets_sent(capture->topology) == 0)
         return;
-    }
-    capture_await(capture);
+    capture_open(capture);
     capture_drain(capture);
     if (!capture->pcap)
         return;
@@ -182,14 +144,11 @@ void capture_free(struct capture *capture)
 {
     if (!capture)
         return;
-    if (capture->opening)
-        join_opener(capture);
     if (capture->event)
         event_free(capture->event);
     struct aside closing = aside_start(ring_close, recording_release(capture->sink->recording));
     if (capture->pcap)
         (void)ring_close(capture->pcap);
     aside_join(&closing);
-    fd_drop(&capture->opened);
     free(capture);
 }

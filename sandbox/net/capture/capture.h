@@ -7,12 +7,12 @@
 
 struct capture;
 
-/* Opening takes the kernel 10 ms or more, so a thread does it. */
-int capture_start(struct sink *sink, const struct topology *topology, struct resolver *resolver,
-                  struct capture **ret, struct error *err);
+struct capture *capture_new(struct sink *sink, const struct topology *topology,
+                            struct resolver *resolver);
 
-/* Returns once the capture runs, or its failure is recorded as a gap. */
-void capture_await(struct capture *capture);
+/* Returns once the capture runs, or its failure is recorded as a gap. The kernel takes 10 ms or
+ * more to open one and twice that to close it, which a job that never uses a socket is spared. */
+void capture_open(struct capture *capture);
 
 void capture_drain(struct capture *capture);
 bool capture_busy(const struct capture *capture);

@@ -9,7 +9,7 @@ struct recording *recording_create(struct sink *sink, size_t limit);
 
 /* The rest take NULL, and do nothing then. Whatever goes wrong is a `skipped` note. */
 
-/* The capture opens it on its own thread, starts it once that is joined, and closes the ring that
+/* The capture opens it on another thread, starts it once that is joined, and closes the ring that
  * it releases. */
 void recording_open(struct recording *recording);
 void recording_start(struct recording *recording);

@@ -83,6 +83,7 @@ void rig_announce(int process, int type, const char *address, uint16_t port)
 {
     union socket_address to;
     (void)socket_address_of(address, port, &to);
+    net_open_capture(rig.net);
     net_expect(rig.net, &to.any, type, process);
 }
 

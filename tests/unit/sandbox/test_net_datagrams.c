@@ -114,14 +114,13 @@ TEST(a_connection_that_the_tracer_missed_is_still_seen)
                         "{'protocol':'tcp','address':'" V6 "','port':4444,'data':''}\n");
 }
 
-TEST(a_packet_from_before_the_capture_is_recorded_or_a_gap)
+TEST(a_packet_from_before_the_capture_is_a_gap)
 {
     scoped_fd int fd = rig_connect_as(0, SOCK_DGRAM, V4, 9);
 
     rig_send(fd, slice_str("early"));
     net_finish(rig.net);
-    if (!slice_is(rig_bytes("packet", "data"), "early"))
-        assert_contains(rig_events("gap"), "before the capture was running");
+    assert_contains(rig_events("gap"), "before the capture was running");
 }
 
 TEST(dropped_packets_are_a_gap)
@@ -159,7 +158,7 @@ int main(void)
         RIG_TEST(queries_that_overflow_the_resolver_are_kept_by_the_capture),
         RIG_TEST(datagrams_are_recorded_whole_in_both_families),
         RIG_TEST(a_connection_that_the_tracer_missed_is_still_seen),
-        RIG_TEST(a_packet_from_before_the_capture_is_recorded_or_a_gap),
+        RIG_TEST(a_packet_from_before_the_capture_is_a_gap),
         RIG_TEST(dropped_packets_are_a_gap),
         RIG_TEST(a_quiet_job_has_both_families_and_sends_nothing),
     };
