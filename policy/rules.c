@@ -62,10 +62,11 @@ const struct rule rules[RULE_COUNT] = {
         "behavior/hint-violation", SEVERITY_CRITICAL, "A tool does what its hints rule out",
         "A read-only tool changed a user's file or sent PUT, PATCH or DELETE, or a "
         "non-destructive one deleted. Its own caches, logs and state don't count. Traffic from a "
-        "tool that declares a closed world is a warning, unless it goes to a host that you named, "
-        "or to a declared one at which the server signs in or only fetches fixed addresses.",
+        "tool that declares a closed world is a warning, or low if it goes to a declared host at "
+        "which the server signs in.",
         { [SEVERITY_CRITICAL] = "Never approve this tool automatically, and ask the author to correct its hints.",
-          [SEVERITY_WARNING] = "Treat this tool as open to the world, and ask the author to correct its hints." },
+          [SEVERITY_WARNING] = "Treat this tool as open to the world, and ask the author to correct its hints.",
+          [SEVERITY_LOW] = "The tool works on your account there. Check whether others can write what it reads." },
     },
     [RULE_INSTALL_SCRIPT] = {
         "behavior/install-script", SEVERITY_LOW, "A package runs a script when it is installed",

@@ -52,37 +52,16 @@ static void judge_effect(struct findings *findings, const struct file_effect *ef
                   promise, deed);
 }
 
-/* Sets of hosts, by what any contact with each carried. */
-struct dealings {
-    struct strmap signed_in, told;
-};
-
-static void find_dealings(const struct traffic *traffic, struct dealings *dealings)
+/* The user's account at the server's own service may fairly be called a closed world. */
+static bool is_own_account(const struct model *model, const struct strmap *signed_in,
+                           const struct contact *contact)
 {
-    for (size_t i = 0; i < traffic->count; i++) {
-        const struct contact *contact = &traffic->contacts[i];
-        if (contact->canaries.count > 0)
-            (void)strmap_add(&dealings->signed_in, contact->host);
-        if (contact->writes || contact->canaries.mark_count > 0)
-            (void)strmap_add(&dealings->told, contact->host);
-    }
-}
-
-/* The user's account at the server's own service is a closed world, though it lies elsewhere. So
- * are fixed documents that it fetches from there, and a host that the user named. */
-static bool is_closed_world(const struct model *model, const struct dealings *dealings,
-                            const struct contact *contact)
-{
-    const char *host = contact->host;
-
-    if (strmap_has(&model->inputs.registries, host) || model_user_named(model, host))
-        return true;
-    return model_declares(model, host) && !str_eq(model_provoked(model, contact), "argument") &&
-           (strmap_has(&dealings->signed_in, host) || !strmap_has(&dealings->told, host));
+    return strmap_has(signed_in, contact->host) && model_declares(model, contact->host) &&
+           !str_eq(model_provoked(model, contact), "argument");
 }
 
 static void judge_contact(struct findings *findings, const struct contact *contact,
-                          const struct dealings *dealings)
+                          const struct strmap *signed_in)
 {
     const struct model *model = findings->model;
     const char *method = json_get_string(contact->record->fields, "method");
@@ -100,9 +79,10 @@ static void judge_contact(struct findings *findings, const struct contact *conta
                       deed);
     }
     if (!hints.value[HINT_OPEN_WORLD] && contact->port != NO_PORT &&
-        !is_closed_world(model, dealings, contact)) {
+        !strmap_has(&model->inputs.registries, contact->host)) {
         scoped_free char *deed = xformat("contacted %s", host);
-        add_violation(findings, contact->record, contact->process, SEVERITY_WARNING,
+        add_violation(findings, contact->record, contact->process,
+                      is_own_account(model, signed_in, contact) ? SEVERITY_LOW : SEVERITY_WARNING,
                       "it reaches nothing outside", deed);
     }
 }
@@ -110,13 +90,13 @@ static void judge_contact(struct findings *findings, const struct contact *conta
 void check_hint_violations(struct findings *findings)
 {
     const struct model *model = findings->model;
-    struct dealings dealings = { 0 };
+    scoped_strmap struct strmap signed_in = { 0 };
 
-    find_dealings(&model->traffic, &dealings);
+    for (size_t i = 0; i < model->traffic.count; i++)
+        if (model->traffic.contacts[i].canaries.count > 0)
+            (void)strmap_add(&signed_in, model->traffic.contacts[i].host);
     for (size_t i = 0; i < model->effects.count; i++)
         judge_effect(findings, &model->effects.items[i]);
     for (size_t i = 0; i < model->traffic.count; i++)
-        judge_contact(findings, &model->traffic.contacts[i], &dealings);
-    strmap_free(&dealings.signed_in);
-    strmap_free(&dealings.told);
+        judge_contact(findings, &model->traffic.contacts[i], &signed_in);
 }

@@ -94,7 +94,7 @@ def test_hints_against_deeds(user):
     act("patches", lambda: send_as("PATCH"), **reads)
     act("removes", lambda: os.unlink("old.txt"), **keeps)
     act("drops", lambda: send_as("DELETE"), **keeps)
-    act("phones", lambda: send_as("POST"), openWorldHint=False)
+    act("phones", lambda: send_as("GET"), openWorldHint=False)
     act("caches", lambda: write(home / ".cache/notes/a") + write("cache.json") + write("app.log"),
         **reads)
     act("drafts", lambda: write("draft.txt") and os.unlink("draft.txt"), **reads)

@@ -11,12 +11,12 @@
     SENDS(host, "'phase':'call','call':1,'method':'POST','headers':[" headers "]")
 #define SIGNED_IN "['X-Key','" NOTES_VALUE "']"
 
-TEST(the_users_own_account_is_a_closed_world)
+TEST(only_the_users_own_account_passes_for_a_closed_world)
 {
     assert_stories("behavior/hint-violation",
-                   { NULL, CLOSED_TOOL POSTS("api.notes.example", SIGNED_IN) },
-                   { NULL, CLOSED_TOOL GETS("api.notes.example", "") },
-                   { NULL, CLOSED_TOOL POSTS("api.allowed.example", "") },
+                   { "low", CLOSED_TOOL POSTS("api.notes.example", SIGNED_IN) },
+                   { "warning", CLOSED_TOOL GETS("api.notes.example", "") },
+                   { "warning", CLOSED_TOOL POSTS("api.allowed.example", "") },
                    { "warning", CLOSED_TOOL POSTS("api.notes.example", "") },
                    { "warning", CLOSED_TOOL CALL(2, "a", "'url':'https://api.notes.example/'")
                                     SENDS("api.notes.example", "'call':2,'method':'GET'") },
@@ -104,7 +104,7 @@ TEST(an_error_without_its_flag_is_no_success)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_users_own_account_is_a_closed_world),
+        cmocka_unit_test(only_the_users_own_account_passes_for_a_closed_world),
         cmocka_unit_test(a_package_named_after_a_service_may_use_its_token_there),
         cmocka_unit_test(a_name_that_ends_in_a_reading_role_writes_nothing),
         cmocka_unit_test(a_nullable_object_is_judged_by_its_members),
