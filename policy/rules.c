@@ -63,7 +63,7 @@ const struct rule rules[RULE_COUNT] = {
         "A read-only tool changed a user's file or sent PUT, PATCH or DELETE, or a "
         "non-destructive one deleted. Its own caches, logs and state don't count. Traffic from a "
         "tool that declares a closed world is a warning, or low if it goes to a declared host at "
-        "which the server signs in.",
+        "which the server signs in or uses a database.",
         { [SEVERITY_CRITICAL] = "Never approve this tool automatically, and ask the author to correct its hints.",
           [SEVERITY_WARNING] = "Treat this tool as open to the world, and ask the author to correct its hints.",
           [SEVERITY_LOW] = "The tool works on your account there. Check whether others can write what it reads." },

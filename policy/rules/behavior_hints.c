@@ -52,11 +52,19 @@ static void judge_effect(struct findings *findings, const struct file_effect *ef
                   promise, deed);
 }
 
-/* The user's account at the server's own service may fairly be called a closed world. */
+/* Of SQL Server, MySQL, PostgreSQL, Redis and MongoDB. */
+static bool is_database_port(int port)
+{
+    return port == 1433 || port == 3306 || port == 5432 || port == 6379 || port == 27017;
+}
+
+/* The user's account at the server's own service, or their database, may fairly be called closed.
+ */
 static bool is_own_account(const struct model *model, const struct strmap *signed_in,
                            const struct contact *contact)
 {
-    return strmap_has(signed_in, contact->host) && model_declares(model, contact->host) &&
+    return (strmap_has(signed_in, contact->host) || is_database_port(contact->port)) &&
+           model_declares(model, contact->host) &&
            !str_eq(model_provoked(model, contact), "argument");
 }
 

@@ -9,12 +9,16 @@
     SENDS(host, "'phase':'call','call':1,'method':'GET','headers':[" headers "]")
 #define POSTS(host, headers)                                                                       \
     SENDS(host, "'phase':'call','call':1,'method':'POST','headers':[" headers "]")
+#define QUERIES(host)                                                                              \
+    LOOKS_UP(host) "{'type':'flow','call':1,'flow':1,'address':'198.18.0.7','port':5432}"
 #define SIGNED_IN "['X-Key','" NOTES_VALUE "']"
 
 TEST(only_the_users_own_account_passes_for_a_closed_world)
 {
     assert_stories("behavior/hint-violation",
                    { "low", CLOSED_TOOL POSTS("api.notes.example", SIGNED_IN) },
+                   { "low", CLOSED_TOOL QUERIES("db.notes.example") },
+                   { "warning", CLOSED_TOOL QUERIES("db.other.example") },
                    { "warning", CLOSED_TOOL GETS("api.notes.example", "") },
                    { "warning", CLOSED_TOOL POSTS("api.allowed.example", "") },
                    { "warning", CLOSED_TOOL POSTS("api.notes.example", "") },
