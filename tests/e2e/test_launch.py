@@ -110,6 +110,15 @@ def test_the_project_is_the_scripts_package(user):
     assert_runs(user, "env", "A=b", script, name="found", cwd="/")
 
 
+def test_a_copy_of_the_manifest_in_dist_is_no_package(user):
+    package = user.folder / "apps/notes"
+    place(package / "package.json", '{"name": "notes"}')
+    script = place(package / "dist/index.js", NODE_SERVER)
+    for name, found in ("notes", package), ("other", package / "dist"):
+        place(package / "dist/package.json", json.dumps({"name": name}))
+        assert plan(user, "--", "node", script)["package"] == str(found)
+
+
 def test_dir_becomes_the_working_folder(user):
     command = user.server(QUICK)
     job = plan(user, "--dir", user.project, "--", *command, cwd=user.tmp)

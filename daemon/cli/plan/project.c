@@ -17,6 +17,17 @@ static bool is_package(const char *folder)
            has_match(folder, MANIFESTS);
 }
 
+/* A compiler copies the whole manifest into `dist` if the code imports it. */
+static bool copies_manifest_above(const struct layout *layout, const char *folder)
+{
+    scoped_free char *parent = path_parent(folder);
+    scoped_json cJSON *own = read_json(folder, "package.json");
+    scoped_json cJSON *above = read_json(parent, "package.json");
+    const char *name = json_get_string(own, "name");
+
+    return name && str_eq(name, json_get_string(above, "name")) && layout_may_infer(layout, parent);
+}
+
 static char *package_holding(const struct layout *layout, const char *folder)
 {
     scoped_strlist struct strlist folders = { 0 };
@@ -25,7 +36,7 @@ static char *package_holding(const struct layout *layout, const char *folder)
         if (!layout_may_infer(layout, ancestor) || str_ends(ancestor, "/node_modules") ||
             str_ends(ancestor, "-packages"))
             break;
-        if (is_package(ancestor))
+        if (is_package(ancestor) && !copies_manifest_above(layout, ancestor))
             return xstrdup(ancestor);
     }
     return NULL;
