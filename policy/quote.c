@@ -272,12 +272,17 @@ char *quote_arguments(const struct model *model, const cJSON *argv)
 
 char *quote_log_end(const struct model *model, struct slice log)
 {
+    /* A long stack trace would push out the error above it. */
+    static struct pattern deep_frames = {
+        .source = "(?m)(?:^[ \\t]++at [^\\n]*+\\n){3}((?:[ \\t]++at [^\\n]*+(?:\\n|\\z)){2,}+)"
+    };
     scoped_buf struct buf text = { 0 };
     size_t lines = 0, kept = 0;
 
     add_scrubbed(&text, model, log, SIZE_MAX);
     if (text.len > TEXT_LOOKED_AT)
         buf_drop_front(&text, text.len - TEXT_LOOKED_AT);
+    pattern_replace(&deep_frames, &text, "    …\n");
     replace_varying(&text, model);
     struct slice end = slice_trim(buf_slice(&text));
     while (kept < end.len && kept < LOG_SHOWN &&

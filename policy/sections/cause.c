@@ -89,13 +89,61 @@ static void add_local_port(struct buf *why, int64_t port)
         buf_add_str(why, "; name another host, such as db.example, to give it an empty database");
 }
 
+static int number_in(struct pattern *pattern, struct slice text)
+{
+    struct slice digits;
+    size_t offset = 0;
+
+    if (!pattern_next(pattern, text, &offset, &digits))
+        return 0;
+    scoped_free char *number = xstrndup((const char *)digits.at, digits.len);
+    return (int)strtol(number, NULL, 10);
+}
+
+/* The oldest major version that the manifest or README allows; 0 if they don't say. */
+static int node_wanted(const struct model *model)
+{
+    static struct pattern least = {
+        .source = "(?i)(?|\"node\": ?\">= ?(\\d\\d)\\b|\\bnode(?:\\.js)? (?:v|version )?(\\d\\d)"
+                  "(?:\\.\\w{1,3}){0,2}(?:\\+| or (?:newer|later|higher|above)))"
+    };
+    int wanted = 0;
+
+    evidence_each(record, model->evidence, "document") {
+        scoped_buf struct buf text = { 0 };
+        (void)json_bytes(json_get(record->fields, "data"), &text);
+        int said = number_in(&least, buf_slice(&text));
+        wanted = said > wanted ? said : wanted;
+    }
+    return wanted;
+}
+
+/* Node ends the report of an uncaught error with its version. */
+static void add_node_crash(struct buf *why, const struct model *model, struct slice log)
+{
+    static struct pattern version = { .source = "(?m)^Node\\.js v(\\d\\d)\\." };
+    static struct pattern addon = {
+        .source = "Cannot find module '[^'\\n]{1,300}\\.node'|Could not locate the bindings file"
+    };
+    int running = number_in(&version, log), wanted = running ? node_wanted(model) : 0;
+
+    if (pattern_matches(&addon, log))
+        buf_add_str(why, ". It lacks a native addon, which an install script builds or downloads");
+    else if (running < wanted)
+        buf_printf(why, ". It asks for Node %d, and ran on Node %d; put a newer one first on PATH",
+                   wanted, running);
+}
+
 void cause_add(struct buf *why, const struct model *model, const struct evidence_record *gap)
 {
     struct prelude before = prelude_of(model, gap);
+    const struct launch *launch = processes_launch(&model->processes, gap->launch);
 
     add_error(why, model, before.exchange);
     if (json_get_string(before.request, "host") && !json_get(before.request, "upstream"))
         add_request(why, model, before.request);
     if (before.local_connect && !before.listens)
         add_local_port(why, json_get_int(before.local_connect, "port", 0));
+    if (launch)
+        add_node_crash(why, model, buf_slice(&launch->stderr_end));
 }

@@ -63,6 +63,37 @@ TEST(a_listing_that_fails_twice_alike_is_one_reason)
     assert_only_reason(GAP("the second listing"), "the second listing failed");
 }
 
+#define LOGS(text) "{'type':'stderr','launch':1,'data':'" text "'}"
+#define CRASHES_ON(major) LOGS("TypeError: no\\n\\nNode.js v" #major ".1.0\\n") GAP("the listing")
+
+TEST(an_old_node_or_a_missing_addon_is_named)
+{
+    static const char too_old[] = "the listing failed. It asks for Node 22, and ran on Node 20; "
+                                  "put a newer one first on PATH";
+
+    assert_only_reason(README("Needs **Node.js v22 or newer**") CRASHES_ON(20), too_old);
+    assert_only_reason(
+        "{'type':'document','kind':'manifest','data':'\\'node\\': \\'>=22.3\\''}" CRASHES_ON(20),
+        too_old);
+    assert_only_reason(README("Needs Node 22+") CRASHES_ON(22), "the listing failed");
+    assert_only_reason(README("Needs Node 22+") LOGS("no key") GAP("the listing"),
+                       "the listing failed");
+    assert_only_reason(LOGS("Could not locate the bindings file") GAP("the listing"),
+                       "the listing failed. It lacks a native addon, which an install script "
+                       "builds or downloads");
+}
+
+#define FRAMES "  at a (a.js)\\n  at b (b.js)\\n  at c (c.js)\\n"
+
+TEST(a_long_stack_trace_leaves_room_for_its_error)
+{
+    scoped_json cJSON *report = story_judge(LOGS(
+        "Error: no key\\n" FRAMES FRAMES FRAMES FRAMES FRAMES FRAMES "bye") GAP("the listing"));
+
+    assert_string_equal(json_get_string(json_first(json_get(report, "incomplete")), "stderr"),
+                        "Error: no key\n  at a (a.js)\n  at b (b.js)\n  at c (c.js)\n    …\nbye");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -70,6 +101,8 @@ int main(void)
         cmocka_unit_test(nothing_else_is_blamed),
         cmocka_unit_test(an_error_never_shows_a_secret),
         cmocka_unit_test(a_listing_that_fails_twice_alike_is_one_reason),
+        cmocka_unit_test(an_old_node_or_a_missing_addon_is_named),
+        cmocka_unit_test(a_long_stack_trace_leaves_room_for_its_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
