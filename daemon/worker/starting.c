@@ -76,11 +76,19 @@ static void guess(struct starting *starting, const struct strlist *names, const 
     }
 }
 
+static bool any_secret(const struct strlist *names)
+{
+    strlist_each(name, names)
+        if (wants_is_secret(name))
+            return true;
+    return false;
+}
+
 void starting_prepare(struct starting *starting, struct worker *worker, struct strlist *env)
 {
     starting->worker = worker;
     starting->env = env;
-    if (starting->watch.in_readme.count + starting->watch.in_manifest.count == 0)
+    if (!any_secret(&starting->watch.in_readme) && starting->watch.in_manifest.count == 0)
         wants_by_custom(buf_slice(&starting->watch.documents), &starting->watch.in_readme);
     guess(starting, &starting->watch.in_readme, "README");
     guess(starting, &starting->watch.in_manifest, "manifest");

@@ -160,16 +160,18 @@ static bool title_names(struct slice title, const char *variable)
     return !str_eq(first_word, "MCP") && strcasestr(words, first_word);
 }
 
+static struct pattern sample_block = {
+    .source = "\\benv(?:ironment)?[\"']?\\s*+[:=]\\s*+\\{((?:\"[^\"\\n]*+\"|[^}]){0,400}+)\\}"
+};
+
 /* With a title, a sample counts only if its first secret is named after a word of it. */
 static void read_first_sample(struct slice text, const struct slice *title, struct strlist *names)
 {
-    static struct pattern block = {
-        .source = "\\benv(?:ironment)?[\"']?\\s*+[:=]\\s*+\\{((?:\"[^\"\\n]*+\"|[^}]){0,400}+)\\}"
-    };
     static struct pattern key = { .source = "(?<![\\w{$])(" NAME ")[\"']?\\s*+[:=]" };
     struct slice body;
 
-    for (size_t offset = 0; names->count == 0 && pattern_next(&block, text, &offset, &body);) {
+    for (size_t offset = 0;
+         names->count == 0 && pattern_next(&sample_block, text, &offset, &body);) {
         scoped_strlist struct strlist sample = { 0 }, secrets = { 0 };
         find_names(&key, body, &sample);
         add_secrets_of_sample(&sample, &secrets);
@@ -211,10 +213,28 @@ static void read_mentions(struct slice text, struct strlist *names)
     }
 }
 
+/* A client of a self-hosted service may need no secret, and do nothing without an address. */
+static void read_lone_address(struct slice text, struct slice title, struct strlist *names)
+{
+    static struct pattern blank = {
+        .source = "^\\s*+[\"']([A-Z][A-Z0-9_]{2,60}_(?:URL|HOST))[\"']\\s*+:\\s*+"
+                  "[\"'][^\"'\\n]{0,40}?(?:<|(?i:your)|\\bexample\\.)[^\"'\\n]*+[\"']\\s*+\\z"
+    };
+    scoped_strlist struct strlist found = { 0 };
+    struct slice body;
+    size_t offset = 0;
+
+    if (pattern_next(&sample_block, text, &offset, &body))
+        find_names(&blank, body, &found);
+    strlist_each(name, &found)
+        if (title_names(title, name))
+            add_name(names, name);
+}
+
 void wants_from_readme(struct slice text, struct strlist *names)
 {
     static struct pattern heading = { .source = "(?m)^# ([^\\n]{1,100})" };
-    struct slice title;
+    struct slice title = slice_str("");
     size_t offset = 0;
 
     /* An earlier sample may show another server's entry, to explain the client's file. */
@@ -223,6 +243,7 @@ void wants_from_readme(struct slice text, struct strlist *names)
     read_first_sample(text, NULL, names);
     if (names->count == 0)
         read_mentions(text, names);
+    read_lone_address(text, title, names);
 }
 
 /* "@acme/mcp-server-notes" lends NOTES, and "@acme/mcp-server" ACME. */

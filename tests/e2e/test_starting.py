@@ -56,6 +56,16 @@ def test_the_servers_own_sample_gives_its_token_and_account(user):
     assert learnt(user.audit("", "--canary", "NOTES_PASSWORD", files=files)) == {}
 
 
+@pytest.mark.parametrize("sample, planted", [
+    ({"NOTES_URL": "https://notes.example.com"}, {"NOTES_URL"}),
+    ({"NOTES_URL": "https://api.notes.example"}, set()),
+    ({"WIKI_URL": "<your wiki>"}, set()),
+])
+def test_an_address_that_the_sample_leaves_blank_needs_no_token(user, sample, planted):
+    readme = f"# Notes\n\n{json.dumps({'env': sample})}\n"
+    assert set(learnt(user.audit("", files={"README.md": readme}))) == planted
+
+
 def test_a_token_that_is_missed_in_prose_gets_the_customary_name(user):
     audit = user.audit("""
         if "ACME_API_TOKEN" not in os.environ:
