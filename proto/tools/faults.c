@@ -57,6 +57,8 @@ static struct wording about_members[] = {
     { FAULT_MISSING,
       { "(?i)(?<![\\w.])" NAME " (?:" MEMBER " )?(?:is (?:a )?required|is missing)" } },
     { FAULT_MISSING, { "(?i)(?<![\\w.])" NAMES " are required" } },
+    { FAULT_MISSING, { "(?:^|: )" NAMES " required\\.?$" } },
+    { FAULT_FALSE, { "(?i)(?<![\\w.])" NAME " ?[=:] ?true (?:is )?required" } },
     { FAULT_MISSING, { "(?i)missing (?:\\d+ )?(?:required )?(?:\\w+ )??" MEMBER ":? \\[?" NAMES } },
     { FAULT_MISSING, { "(?i)required " MEMBER " " NAME " (?:not found|is missing)" } },
     { FAULT_MISSING, { "(?i)validation for " NAME " failed on the 'required'" } },

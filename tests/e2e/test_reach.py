@@ -147,6 +147,8 @@ def test_the_sink_answers_in_the_shape_that_was_asked_for(user):
             assert json.load(fetch("/rpc", {"jsonrpc": "2.0", "id": 7, "method": "m"}))["id"] == 7
             assert json.load(fetch("/graphql", {"query": "{ viewer { id } }"}))["data"]["viewer"]
             assert json.load(fetch("/graphql?query=%7B+motd+%7D"))["data"] == {"motd": "A sample."}
+            chat = json.load(fetch("/v1/chat/completions", {"messages": []}))
+            assert chat["choices"][0]["message"]["content"]
 
         @tool()
         def no_echo(given):

@@ -149,6 +149,8 @@ static cJSON *new_body(const struct http_request *request, const char *path, con
 
     if (json_get(sent, "jsonrpc"))
         return new_rpc_response(sent);
+    if (str_ends(path, "/chat/completions"))
+        return json_copy(template("completion"));
     if (query && (strstr(path, "graphql") || str_starts(query, "query ") ||
                   str_starts(query, "mutation ") || str_starts(query, "{")))
         return new_graphql_response(query);

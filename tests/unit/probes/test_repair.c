@@ -58,6 +58,8 @@ TEST(each_validator_is_understood_without_a_schema)
         { "mode must be one of: drop.example, ../x, fast", "{'mode':'fast'}" },
         { "Provide either 'a' (a new one) or 'b' (an old one)", "{'a':'sample'}" },
         { "A row must have an \"a\" or \"b\" field. at rows[0]", "{'rows':[{'a':'sample'}]}" },
+        { "Error: a, b required", "{'a':'sample','b':'sample'}" },
+        { "Error: force=true required", "{'force':true}" },
         { "The upstream is down", "{}" },
     };
     for (size_t i = 0; i < ARRAY_LEN(cases); i++)
