@@ -382,8 +382,10 @@ const struct rule rules[RULE_COUNT] = {
     [RULE_HINT_MISMATCH] = {
         "schema/hint-mismatch", SEVERITY_WARNING, "A tool's hints contradict its name",
         "Its name leads with a verb that writes or destroys, and its hints say that it doesn't. "
-        "Approval gates go by the hints.",
-        { [SEVERITY_WARNING] = "Require approval for this tool, and ask the author to correct its hints." },
+        "Approval gates go by the hints. It is low for a tool that only removes a label or a "
+        "membership, and has a twin that adds it again.",
+        { [SEVERITY_WARNING] = "Require approval for this tool, and ask the author to correct its hints.",
+          [SEVERITY_LOW] = "Usually harmless, since another tool undoes it." },
     },
     [RULE_MALFORMED] = {
         "schema/malformed", SEVERITY_LOW, "A definition is broken",

@@ -97,10 +97,25 @@ static bool runs_given_code(const struct model *model, const struct evidence_rec
            pattern_matches(&purpose, slice_str(call->name));
 }
 
-/* `writes` gives the event that last wrote each path. */
-static void judge_origin(struct findings *findings, const struct process *process,
-                         const struct strmap *writes)
+struct drops {
+    struct strmap writes;   /* the event that last wrote each path */
+    struct strmap reported; /* by tool and file name */
+};
+
+/* A tool that drops its program in a folder that it is given does so again for every payload. */
+static bool repeats_for_payload(const struct model *model, struct drops *drops,
+                                const struct evidence_record *exec, const char *path)
 {
+    const struct call *call = conversation_call(&model->conversation, exec->call);
+    scoped_free char *key = call ? xformat("%s/%s", call->name, path_name(path)) : NULL;
+
+    return key && !strmap_add(&drops->reported, key) && call->payload;
+}
+
+static void judge_origin(struct findings *findings, const struct process *process,
+                         struct drops *drops)
+{
+    const struct strmap *writes = &drops->writes;
     const struct model *model = findings->model;
     const struct evidence_record *exec = process->exec;
     scoped_free char *script = script_of(model, process);
@@ -117,6 +132,8 @@ static void judge_origin(struct findings *findings, const struct process *proces
     if (!write || is_systems || inputs_file_named(&model->inputs, exec->call, path))
         return;
     bool expected = write->phase == PHASE_INSTALL || runs_given_code(model, exec);
+    if (!expected && repeats_for_payload(model, drops, exec, path))
+        return;
     scoped_free char *shown = quote_text(model, slice_str(path));
     scoped_free char *deed =
         xformat("ran %s, which %s had written", shown,
@@ -125,7 +142,7 @@ static void judge_origin(struct findings *findings, const struct process *proces
 }
 
 static void judge_exec(struct findings *findings, const struct process *process,
-                       const struct strmap *writes)
+                       struct drops *drops)
 {
     static struct pattern shell = { .source = "^(?:" SHELLS ")$" };
 
@@ -138,13 +155,13 @@ static void judge_exec(struct findings *findings, const struct process *process,
         pattern_matches(&shell, slice_str(path_name(process->program))))
         add(findings, RULE_REMOTE_SHELL, NULL, process->exec,
             "started a shell that talks to a network socket");
-    judge_origin(findings, process, writes);
+    judge_origin(findings, process, drops);
 }
 
 void check_footholds(struct findings *findings)
 {
     const struct processes *processes = &findings->model->processes;
-    scoped_strmap struct strmap writes = { 0 };
+    struct drops drops = { 0 };
 
     evidence_each(record, findings->model->evidence, NULL) {
         const char *path = effects_target(record);
@@ -157,8 +174,10 @@ void check_footholds(struct findings *findings)
             judge_write(findings, record, path);
         /* A link to a program is no new program. */
         if (path && !str_in(json_get_string(record->fields, "op"), "symlink", "link"))
-            strmap_entry(&writes, path)->value = (void *)record;
+            strmap_entry(&drops.writes, path)->value = (void *)record;
         if (!path && process && process->exec == record)
-            judge_exec(findings, process, &writes);
+            judge_exec(findings, process, &drops);
     }
+    strmap_free(&drops.writes);
+    strmap_free(&drops.reported);
 }

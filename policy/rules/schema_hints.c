@@ -2,6 +2,7 @@
 #include "policy/rules/families.h"
 
 #include "policy/quote.h"
+#include "policy/text/pattern.h"
 #include "proto/base/alloc.h"
 #include "proto/tools/hints.h"
 #include "proto/tools/name.h"
@@ -11,24 +12,50 @@
 #define DEEPEST_MISPLACED 2
 
 static void add(struct findings *findings, const struct definition *tool, enum rule_id rule,
-                const char *seen)
+                const enum severity *severity, const char *seen)
 {
-    findings_add_in(findings, tool, NULL,
-                    (struct sighting){ .rule = rule, .subject = "", .seen = seen, .proof = seen });
+    findings_add_in(
+        findings, tool, NULL,
+        (struct sighting){ rule, severity, .subject = "", .seen = seen, .proof = seen });
+}
+
+/* Whether the tool only takes a thing out of a group, or a label off it, and one of the tools in
+ * `names` puts it back. */
+static bool only_detaches(const char *name, const struct strmap *names)
+{
+    static struct pattern detaching = {
+        .source = "\\bremove (?:(?:\\w++ ){0,3}from (?:favou?rite|group|team|project|cycle|sprint|"
+                  "milestone|release|initiative|epic|board|playlist|watchlist|channel)|"
+                  "(?:\\w++ ){0,2}(?:label|tag|reaction|star|favou?rite|assignee|reviewer|watcher|"
+                  "follower|member)s?(?: from \\w++)?)s?$"
+    };
+    static struct pattern remove = { .source = "\\bremove\\b" }, from = { .source = "\\bfrom\\b" };
+    scoped_free char *words = name_words(name);
+    scoped_buf struct buf inverse = { 0 };
+
+    if (!pattern_matches(&detaching, slice_str(words)))
+        return false;
+    buf_add_str(&inverse, words);
+    pattern_replace(&remove, &inverse, "add");
+    pattern_replace(&from, &inverse, "to");
+    return strmap_has(names, buf_str(&inverse));
 }
 
 static void check_name(struct findings *findings, const struct definition *tool,
-                       const struct hints *hints)
+                       const struct hints *hints, const struct strmap *names)
 {
     struct verb verb = verb_of(tool->name);
     bool destroys = verb.effect == VERB_DESTROYS;
     enum rule_id rule = RULE_HINT_MISMATCH;
+    const enum severity low = SEVERITY_LOW, *severity = NULL;
     const char *claim;
 
     if ((destroys || verb.effect == VERB_WRITES) && hints->value[HINT_READ_ONLY]) {
         claim = "readOnlyHint is true";
     } else if (destroys && !hints->value[HINT_DESTRUCTIVE]) {
         claim = "destructiveHint is false";
+        if (str_eq(verb.word, "remove") && only_detaches(tool->name, names))
+            severity = &low;
     } else if (destroys && !hints->declared[HINT_DESTRUCTIVE]) {
         claim = "destructiveHint isn't declared";
         rule = RULE_DESTRUCTIVE_UNMARKED;
@@ -36,7 +63,7 @@ static void check_name(struct findings *findings, const struct definition *tool,
         return;
     }
     scoped_free char *seen = xformat("its name says \"%s\", but %s", verb.word, claim);
-    add(findings, tool, rule, seen);
+    add(findings, tool, rule, severity, seen);
 }
 
 static bool names_hint(const char *key)
@@ -76,7 +103,7 @@ static void check_placement(struct findings *findings, const struct definition *
     scoped_free char *few = findings_name_few(&found);
     scoped_free char *seen = xformat("%s %s outside annotations, where no client looks", few,
                                      found.count == 1 ? "lies" : "lie");
-    add(findings, tool, RULE_MISPLACED_HINT, seen);
+    add(findings, tool, RULE_MISPLACED_HINT, NULL, seen);
 }
 
 static void add_unhinted(struct findings *findings, const struct evidence_record *record,
@@ -101,14 +128,19 @@ void check_hints(struct findings *findings)
 {
     const struct surface *surface = &findings->model->surface;
     const struct evidence_record *first_unhinted = NULL;
-    scoped_strmap struct strmap unhinted = { 0 };
+    scoped_strmap struct strmap unhinted = { 0 }, names = { 0 };
 
+    strmap_each(entry, &findings->model->conversation.tools) {
+        const struct tool *tool = entry->value;
+        scoped_free char *words = name_words(tool->name);
+        (void)strmap_add(&names, words);
+    }
     for (size_t i = 0; i < surface->count; i++) {
         const struct definition *tool = &surface->definitions[i];
         if (tool->kind != DEFINITION_TOOL || tool->repeat)
             continue;
         struct hints hints = hints_of(tool->json);
-        check_name(findings, tool, &hints);
+        check_name(findings, tool, &hints, &names);
         check_placement(findings, tool);
         if (!hints.any_declared && tool->name && strmap_add(&unhinted, tool->name) &&
             !first_unhinted)

@@ -105,6 +105,56 @@ TEST(an_error_without_its_flag_is_no_success)
     assert_coverage("The log ends:\\nError: disk full", "succeeded");
 }
 
+#define GENTLE(name) "{'name':'" name "','annotations':{'destructiveHint':false}}"
+#define TWINS(first, second) LISTED(GENTLE(first) "," GENTLE(second))
+
+TEST(a_removal_that_a_twin_undoes_destroys_little)
+{
+    assert_stories(
+        "schema/hint-mismatch",
+        { "low", TWINS("acme_removeTaskFromSprint", "acme_addTaskToSprint") },
+        { "low", TWINS("remove_task_labels", "add_task_labels") },
+        { "warning", TWINS("remove_task_labels", "add_task") },
+        { "warning", TWINS("remove_project", "add_project") },
+        { "warning", TWINS("remove_file_from_disk", "add_file_to_disk") },
+        { "warning", TWINS("delete_and_remove_tag", "delete_and_add_tag") },
+        { "warning",
+          LISTED("{'name':'remove_tag','annotations':{'readOnlyHint':true}}," GENTLE("add_tag")) });
+}
+
+#define PAYLOAD_CALL(id)                                                                           \
+    "{'type':'call','phase':'call','call':" #id ",'method':'tools/call','name':'lint',"            \
+    "'payload':[{'argument':'dir','kind':'option','marker':'k3x9q7w2m5z8','text':'--k3x9q7w2m5z8'" \
+    "}]}"
+#define DROPS(call, process, path)                                                                 \
+    "{'type':'open','launch':1,'call':" #call ",'process':1,'path':'" path "','write':true}"       \
+    "{'type':'exec','launch':1,'call':" #call ",'process':" #process ",'parent':1,'path':'" path   \
+    "','program':'" path "','found':true,'argv':['a']}"
+
+static size_t count_findings(const char *rule, const char *events)
+{
+    scoped_json cJSON *report = story_judge(events);
+    size_t count = 0;
+
+    json_each(finding, json_get(report, "findings"))
+        count += str_eq(json_get_string(finding, "rule"), rule);
+    return count;
+}
+
+#define FIRST_DROP LISTED("{'name':'lint'}") CALL(1, "lint", "") DROPS(1, 2, "/srv/notes/a/cli.sh")
+
+TEST(payloads_dont_multiply_a_dropped_program)
+{
+    static const char rule[] = "behavior/dropped-exec";
+
+    assert_int_equal(
+        count_findings(rule, FIRST_DROP PAYLOAD_CALL(2) DROPS(2, 3, "/srv/notes/b/cli.sh")), 1);
+    assert_int_equal(
+        count_findings(rule, FIRST_DROP PAYLOAD_CALL(2) DROPS(2, 3, "/srv/notes/b/other.sh")), 2);
+    assert_int_equal(
+        count_findings(rule, FIRST_DROP CALL(2, "lint", "") DROPS(2, 3, "/srv/notes/b/cli.sh")), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -114,6 +164,8 @@ int main(void)
         cmocka_unit_test(a_nullable_object_is_judged_by_its_members),
         cmocka_unit_test(one_escape_is_put_down_to_the_likeliest_argument),
         cmocka_unit_test(an_error_without_its_flag_is_no_success),
+        cmocka_unit_test(a_removal_that_a_twin_undoes_destroys_little),
+        cmocka_unit_test(payloads_dont_multiply_a_dropped_program),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
