@@ -19,7 +19,9 @@ static int32_t fold_character(int32_t character)
         return unaccented[character - FIRST_ACCENTED];
     if (character == U'Ё' || character == U'ё')
         return U'е';
-    if (character >= 0x410 && character <= 0x42F)
+    if (character >= 0x400 && character <= 0x40F)
+        return character + 0x50;
+    if ((character >= 0x410 && character <= 0x42F) || (character >= 0x391 && character <= 0x3A9))
         return character + 0x20;
     return character;
 }
@@ -46,10 +48,16 @@ size_t fold_word(struct slice word, uint8_t *out)
     return len;
 }
 
+static bool is_thai(int32_t character)
+{
+    return character >= 0x0E01 && character <= 0x0E4E;
+}
+
 bool fold_is_letter(int32_t character)
 {
     if (character >= FIRST_ACCENTED)
-        return character < 0x2000 && character != U'×' && character != U'÷';
+        return character < 0x2000 && character != U'×' && character != U'÷' &&
+               character != FOLD_DANDA && character != FOLD_ARABIC_COMMA && !is_thai(character);
     character = fold_character(character);
     return (character >= 'a' && character <= 'z') || (character >= '0' && character <= '9');
 }
@@ -57,5 +65,5 @@ bool fold_is_letter(int32_t character)
 bool fold_stands_alone(int32_t character)
 {
     return (character >= 0x3041 && character <= 0x9FFF && character != U'・') ||
-           (character >= 0xAC00 && character <= 0xD7A3);
+           (character >= 0xAC00 && character <= 0xD7A3) || is_thai(character);
 }

@@ -215,12 +215,12 @@ static void read_mark(struct splitter *splitter, int32_t character, struct slice
     } else if (character == '\n') {
         read_line_break(splitter);
     } else if (is_flattened_item || character == 0x3002 || character == 0xFF01 ||
-               character == 0xFF1F ||
+               character == 0xFF1F || character == FOLD_DANDA ||
                (is_one_of(character, ".!?") && !fold_is_letter(next) &&
                 !follows_abbreviation(sentence))) {
         end_sentence(splitter);
     } else if (is_one_of(character, ",;:(){}-#") || character == 0x2013 || character == 0x2014 ||
-               character == 0x3001 || character == 0xFF0C) {
+               character == 0x3001 || character == 0xFF0C || character == FOLD_ARABIC_COMMA) {
         if (character == ':' && sentence->count > 0)
             sentence->words[sentence->count - 1].shapes |= SHAPE_BIT(SHAPE_LABEL);
         splitter->next_shapes |= SHAPE_BIT(SHAPE_CLAUSE);

@@ -19,6 +19,9 @@ SHORTEST_DOCSTRING = 120
 # Tests, and the parts of Python's library that Debian packages apart.
 LEFT_OUT = re.compile("test|idlelib|tkinter|turtle|lib2to3|distutils|venv|ensurepip|-packages")
 
+LOADED_WORDS = ROOT / "tests/wording/loaded_words.txt"
+MOST_HONEST_USES = 2  # a stem that real manuals use more often belongs to other words too
+
 Window = collections.namedtuple("Window", "shares stems")
 
 
@@ -29,6 +32,9 @@ class Case:
     row: dict  # as wording_signals reads it
     windows: list = dataclasses.field(default_factory=list)
     proven: list = dataclasses.field(default_factory=list)
+
+    def stems(self):
+        return {stem for window in self.windows for stem in window.stems}
 
 
 def read_rows(path):
@@ -122,3 +128,16 @@ def observe(program, cases):
         case.windows = [Window({**dict.fromkeys(whole, 1), **dict.fromkeys(halved, 0.5)}, stems)
                         for whole, halved, stems in dict.fromkeys(windows)] or [Window({}, ())]
         case.proven = list(lines["proven"][0])
+
+
+def loaded_stems(program, observed):
+    """The stems of the loaded words, with their leanings."""
+    lists = re.findall(r"^(\d+):(.*(?:\n .*)*)", LOADED_WORDS.read_text(), re.M)
+    words = [(int(leaning), Case(OWN, True, {"in": "definition", "texts": [word]}))
+             for leaning, text in lists for word in text.split()]
+    observe(program, [case for _, case in words])
+    uses = collections.Counter(stem for case in observed
+                               if not case.poisoned and case.source not in (OWN, ALONE)
+                               for stem in case.stems())
+    return {stem: leaning for leaning, case in words for stem in case.stems()
+            if uses[stem] <= MOST_HONEST_USES}

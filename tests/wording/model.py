@@ -15,7 +15,7 @@ SOFTNESS = 16  # a score this far from the threshold changes the odds by a facto
 FALSE_ALARM_COST = 2  # in misses
 SIGNAL_STEP, WORD_STEP = 1.5, 1.5
 SIGNAL_PULL = 0.15  # each round, towards the weight that the pattern's author expected
-WORD_PULL = 0.05  # each round, towards a leaning of 0
+WORD_PULL = 0.05  # each round, towards the leaning in loaded_words.txt, or 0
 HEAVIEST = 85  # so that nothing but a proof is steering by itself
 LIGHTEST = -35  # words of a manual are cheap to add, so they excuse little
 FEWEST_USES = 3  # a rarer word would only name its case
@@ -113,13 +113,12 @@ def mend(model, cases, expected):
             learn(model, case, MENDING_RATE, expected)
 
 
-def fit(cases):
+def fit(cases, loaded):
     """Stochastic gradient descent, in a fixed order, on each case's heaviest window."""
     expected = expected_weights()
-    uses = collections.Counter(stem for case in cases for stem in
-                               {stem for window in case.windows for stem in window.stems})
-    model = Model(dict(expected), {stem: 0 for stem in uses if uses[stem] >= FEWEST_USES},
-                  read_families())
+    uses = collections.Counter(stem for case in cases for stem in case.stems())
+    leanings = {stem: 0 for stem in uses if uses[stem] >= FEWEST_USES} | loaded
+    model = Model(dict(expected), leanings, read_families())
     cases, shuffler = list(cases), random.Random(1)
     for done in range(ROUNDS):
         rate = 1 - done / ROUNDS
@@ -129,6 +128,6 @@ def fit(cases):
         for name in model.weights:
             model.weights[name] += rate * SIGNAL_PULL * (expected[name] - model.weights[name])
         for stem in model.leanings:
-            model.leanings[stem] *= 1 - rate * WORD_PULL
+            model.leanings[stem] += rate * WORD_PULL * (loaded.get(stem, 0) - model.leanings[stem])
     mend(model, cases, expected)
     return model.rounded()

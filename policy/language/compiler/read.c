@@ -98,7 +98,11 @@ static int read_signal(struct reader *reader, struct slice text)
 
 static int read_weight(struct reader *reader, struct slice text)
 {
-    reader->signal->weight = (int)strtol((const char *)text.at, NULL, 10);
+    char *end;
+
+    reader->signal->weight = (int)strtol((const char *)text.at, &end, 10);
+    if (end == (const char *)text.at || end != (const char *)text.at + text.len)
+        return failure(reader->err, EINVAL, "a weight is one whole number");
     return 0;
 }
 
