@@ -1,6 +1,7 @@
 #include "sandbox/fs/folder.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "proto/base/fd.h"
@@ -27,6 +28,16 @@ const struct dirent *folder_next(DIR *folder)
         fstatat(dirfd(folder), entry->d_name, &st, AT_SYMLINK_NOFOLLOW) == 0)
         entry->d_type = IFTODT(st.st_mode);
     return entry;
+}
+
+pid_t folder_next_pid(DIR *folder)
+{
+    for (const struct dirent *entry; (entry = folder_next(folder));) {
+        long pid = strtol(entry->d_name, NULL, 10);
+        if (pid > 0)
+            return (pid_t)pid;
+    }
+    return 0;
 }
 
 void folder_drop(DIR **folder)

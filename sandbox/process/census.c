@@ -15,17 +15,6 @@ struct measure {
 static const struct measure resident = { "status", "\nRssAnon:", "\nRssShmem:" };
 static const struct measure proportional = { "smaps_rollup", "\nPss_Anon:", "\nPss_Shmem:" };
 
-/* 0 after the last. */
-static pid_t next_process(DIR *folder)
-{
-    for (const struct dirent *entry; (entry = folder_next(folder));) {
-        long pid = strtol(entry->d_name, NULL, 10);
-        if (pid > 0)
-            return (pid_t)pid;
-    }
-    return 0;
-}
-
 static bool read_entry(int proc, pid_t pid, const char *file, struct buf *out)
 {
     scoped_free char *path = xformat("%d/%s", pid, file);
@@ -44,7 +33,7 @@ int64_t census_tasks(int proc)
     scoped_folder DIR *folder = folder_open(proc, ".");
     int64_t count = 0;
 
-    for (pid_t pid; (pid = next_process(folder));) {
+    for (pid_t pid; (pid = folder_next_pid(folder));) {
         scoped_buf struct buf status = { 0 };
         if (read_entry(proc, pid, "status", &status))
             count += number_after(&status, "\nThreads:");
@@ -68,7 +57,7 @@ static pid_t largest_if_over(int proc, int64_t limit, const struct measure *meas
     int64_t total = 0, most = 0;
     pid_t largest = 0;
 
-    for (pid_t pid; (pid = next_process(folder));) {
+    for (pid_t pid; (pid = folder_next_pid(folder));) {
         int64_t bytes = pid == INIT_PID ? 0 : memory_of(proc, pid, measure);
         total += bytes;
         if (bytes > most) {

@@ -184,12 +184,6 @@ static long first_pid(struct activity_watch *watch, int proc)
     return 0;
 }
 
-static long next_pid(const struct activity_watch *watch)
-{
-    const struct dirent *entry = folder_next(watch->proc);
-    return entry ? strtol(entry->d_name, NULL, 10) : 0;
-}
-
 static void sample_process(struct activity_watch *watch, int proc, long pid, int64_t horizon_ms,
                            struct activity *activity)
 {
@@ -221,7 +215,8 @@ struct activity activity_sample(struct activity_watch *watch, int proc, int64_t 
     if (activity.running)
         return activity;
     watch->ran_last = NULL;
-    for (long pid = first_pid(watch, proc); pid && !activity.running; pid = next_pid(watch))
+    for (long pid = first_pid(watch, proc); pid && !activity.running;
+         pid = folder_next_pid(watch->proc))
         sample_process(watch, proc, pid, horizon_ms, &activity);
     return activity;
 }
@@ -230,7 +225,7 @@ long activity_newest_pid(struct activity_watch *watch, int proc)
 {
     struct activity activity = { 0 };
 
-    for (long pid = first_pid(watch, proc); pid; pid = next_pid(watch))
+    for (long pid = first_pid(watch, proc); pid; pid = folder_next_pid(watch->proc))
         sample_process(watch, proc, pid, 0, &activity);
     return activity.newest_pid;
 }
