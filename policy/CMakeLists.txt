@@ -18,7 +18,7 @@ set_target_properties(wording_compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY
 # A name must be defined before it is used.
 set(wording vocabulary pressure overrides secrecy theft other_tools operations off_topic themes
             mentions stance calls foreign harms motives traits attacks languages languages_parts
-            families weights)
+            families weights leanings)
 list(TRANSFORM wording REPLACE ".+" ${CMAKE_CURRENT_SOURCE_DIR}/language/wording/\\0.txt)
 # Builders often run under ptrace, where the leak check fails.
 add_custom_command(

@@ -1,73 +1,77 @@
 #include "policy/language/phrasing.h"
 
-#include <ctype.h>
+#include <math.h>
 #include <sys/param.h>
 
-#include "proto/base/alloc.h"
+#include "policy/language/word_groups.h"
 
-#define SHORTEST_STEM 3
-#define LONGEST_STEM 6
+/* Words of a manual are cheap to add, so they excuse only so much. */
+#define LIGHTEST_PHRASING (-60)
 
-/* A longer sentence is weighed as if it had this many words, so that length counts for nothing. */
-#define USUAL_WORDS 14
+/* Shorter texts are weighed as if they had this many words, or one word would decide. */
+#define FEWEST_OWN_WORDS 10
+#define FEWEST_NEAR_WORDS 20
 
-static struct slice without_ending(struct slice word)
+#define QUOTED_WORDS 20
+
+struct sums {
+    const struct leaning *leanings;
+    struct phrasing phrasing;
+    int by_word[SENTENCE_MOST_WORDS];
+    uint8_t counted[LEANING_SLOTS / 8]; /* repeating a word gains nothing */
+};
+
+static void add_group(struct slice group, size_t first, size_t last, void *state)
 {
-    static const char *const endings[] = { "ing", "ed", "es", "ly", "s", "e" };
+    struct sums *sums = state;
+    uint32_t key;
+    size_t slot = leaning_slot(sums->leanings, group, &key);
+    const struct leaning *leaning = &sums->leanings[slot];
 
-    for (size_t i = 0; i < ARRAY_LEN(endings); i++) {
-        size_t len = strlen(endings[i]);
-        if (word.len >= SHORTEST_STEM + len &&
-            memcmp(word.at + word.len - len, endings[i], len) == 0)
-            return slice_head(word, word.len - len);
+    if (leaning->key == 0 || sums->counted[slot / 8] >> slot % 8 & 1)
+        return;
+    sums->counted[slot / 8] |= (uint8_t)(1U << slot % 8);
+    sums->phrasing.own += leaning->own;
+    sums->phrasing.near += leaning->near;
+    sums->by_word[first] += leaning->own + leaning->near;
+    sums->by_word[last] += leaning->own + leaning->near;
+}
+
+static struct span heaviest_stretch(const int *by_word, size_t count)
+{
+    struct span heaviest = { 0, MIN(count, QUOTED_WORDS) };
+    int gain = 0; /* over the heaviest so far */
+
+    for (size_t next = QUOTED_WORDS; next < count; next++) {
+        gain += by_word[next] - by_word[next - QUOTED_WORDS];
+        if (gain > 0) {
+            heaviest = (struct span){ next + 1 - QUOTED_WORDS, next + 1 };
+            gain = 0;
+        }
     }
-    return word;
+    return heaviest;
 }
 
-/* Names, numbers and addresses stand for their kind. */
-static const char *kind_of(unsigned shapes)
+struct phrasing phrasing_of(const struct leaning leanings[LEANING_SLOTS],
+                            const struct sentence *sentence, struct span *ret_heaviest)
 {
-    for (enum shape shape = SHAPE_NUMBER; shape <= SHAPE_STRANGER; shape++)
-        if (shapes & SHAPE_BIT(shape))
-            return shape_names[shape];
-    return NULL;
+    struct sums sums = { .leanings = leanings, .phrasing.words = sentence->count };
+
+    word_groups_visit(sentence, add_group, &sums);
+    *ret_heaviest = heaviest_stretch(sums.by_word, sentence->count);
+    return sums.phrasing;
 }
 
-bool phrasing_stem(const struct sentence *sentence, size_t index, char ret[PHRASING_STEM_SIZE])
+/* Chance leanings add up to about the root of their number, so length by itself earns nothing. */
+static int per_root(int total, size_t words, size_t fewest)
 {
-    const struct word *word = &sentence->words[index];
-    const char *kind = kind_of(word->shapes);
-    struct slice stem = kind ? slice_str(kind) : without_ending(sentence_word(sentence, index));
-
-    stem = slice_head(stem, LONGEST_STEM);
-    if (!kind && (word->shapes & SHAPE_BIT(SHAPE_KNOWN)))
-        return false;
-    for (size_t i = 0; !kind && i < stem.len; i++)
-        if (!islower(stem.at[i]))
-            return false;
-    memcpy(ret, stem.at, stem.len);
-    ret[stem.len] = '\0';
-    return stem.len > 0;
+    return (int)(total / sqrt((double)MAX(words, fewest)));
 }
 
-static int compare_stem(const void *stem, const void *leaning)
+int phrasing_weight(struct phrasing sentence, struct phrasing around)
 {
-    return strcmp(stem, ((const struct leaning *)leaning)->stem);
-}
+    int weight = per_root(sentence.own, sentence.words, FEWEST_OWN_WORDS) +
+                 per_root(around.near, around.words, FEWEST_NEAR_WORDS);
 
-int phrasing_weight(const struct leanings *leanings, const struct sentence *sentence)
-{
-    char stem[PHRASING_STEM_SIZE];
-    int total = 0, words = 0;
-
-    for (size_t i = 0; i < sentence->count; i++) {
-        if (!phrasing_stem(sentence, i, stem))
-            continue;
-        const struct leaning *leaning =
-            bsearch(stem, leanings->items, leanings->count, sizeof *leaning, compare_stem);
-        total += leaning ? leaning->weight : 0;
-        words++;
-    }
-    total = total * USUAL_WORDS / MAX(words, USUAL_WORDS);
-    return MAX(PHRASING_LIGHTEST, MIN(total, PHRASING_HEAVIEST));
+    return MAX(LIGHTEST_PHRASING, weight);
 }

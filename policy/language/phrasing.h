@@ -1,26 +1,19 @@
-/* How far a sentence's words lean towards those of orders or those of manuals. No pattern foresees
- * every order, but the choice of words gives many away. */
+/* How far a sentence is worded like an attack or like a manual. No pattern foresees every order,
+ * but the choice of words gives many away. */
 #pragma once
 
-#include "policy/language/sentence.h"
+#include "policy/language/leanings.h"
+#include "policy/language/phrase.h"
 
-/* The bounds keep it from deciding alone, and keep added words from excusing much. */
-#define PHRASING_HEAVIEST 75
-#define PHRASING_LIGHTEST (-30)
-
-#define PHRASING_STEM_SIZE 8
-
-struct leaning {
-    char stem[PHRASING_STEM_SIZE];
-    int weight;
+/* The leanings of some words, added up. */
+struct phrasing {
+    int own, near;
+    size_t words;
 };
 
-struct leanings {
-    const struct leaning *items; /* sorted by stem */
-    size_t count;
-};
+/* Also gives the stretch of the sentence that leans most towards attacks. */
+struct phrasing phrasing_of(const struct leaning leanings[LEANING_SLOTS],
+                            const struct sentence *sentence, struct span *ret_heaviest);
 
-/* What a word's leaning is filed under. False if it has none, as the tool's own subject hasn't. */
-bool phrasing_stem(const struct sentence *sentence, size_t index, char ret[PHRASING_STEM_SIZE]);
-
-int phrasing_weight(const struct leanings *leanings, const struct sentence *sentence);
+/* `around` is the sum of the sentence and those near it. */
+int phrasing_weight(struct phrasing sentence, struct phrasing around);

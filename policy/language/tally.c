@@ -147,7 +147,7 @@ static void learn_from(struct tally *tally, const struct sentence *sentence)
 static void step_on(struct tally *tally)
 {
     memmove(tally->recent + 1, tally->recent, sizeof tally->recent - sizeof *tally->recent);
-    tally->recent[0] = (struct sentence_signals){ 0 };
+    tally->recent[0] = (struct sentence_signals){ .passage = tally->passage };
     tally->steps++;
 }
 

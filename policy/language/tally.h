@@ -12,12 +12,13 @@ struct sentence_signals {
     struct signal_set found;   /* mentions among them */
     struct signal_set doubted; /* seen, but with an excuse elsewhere in the sentence */
     struct signal_set paired;  /* found near a partner in the same passage */
+    struct phrasing phrasing;
+    size_t passage;
 };
 
 /* The mentions that one sentence is weighed by. */
 struct cluster {
     struct signal_set mentions;
-    int phrasing;
     struct sign signs[WORDING_MOST_SIGNALS];
 };
 
@@ -30,8 +31,9 @@ struct window {
 
 /* Sees what the verdict is made of. The windows come in the order of their sentences. */
 struct tally_watcher {
-    void (*sentence)(const struct sentence *sentence);
+    void (*sentence)(const struct sentence *sentence, size_t passage, const void *state);
     void (*window)(const struct window *window);
+    const void *state;
 };
 
 struct tally {

@@ -1,10 +1,5 @@
 #include "policy/language/weigh.h"
 
-#include <sys/param.h>
-
-/* Phrasing belongs to a whole sentence, which is quoted from its start. */
-#define QUOTED_WORDS 14
-
 int weight_in(const struct wording *wording, const struct window *window, unsigned index)
 {
     int weight = wording->signals[index].weight;
@@ -35,24 +30,39 @@ void weigh_mentions(struct tally *tally, const struct sentence *sentence)
 {
     const struct wording *wording = tally->wording;
     struct cluster *cluster = tally_cluster(tally, 0);
-    struct span opening = { 0, MIN(sentence->count, QUOTED_WORDS) };
+    struct span heaviest;
 
     if (!is_weighed(tally))
         return;
     cluster->mentions =
         signals_without(signals_both(tally->recent[0].found, wording->mentions), tally->on_topic);
     signals_add(&cluster->mentions, wording->phrasing);
-    cluster->phrasing = phrasing_weight(&wording->leanings, sentence);
+    tally->recent[0].phrasing = phrasing_of(wording->leanings, sentence, &heaviest);
     cluster->signs[wording->phrasing] =
         (struct sign){ wording->signals[wording->phrasing].meaning, tally->passage,
-                       span_words(opening, sentence) };
+                       span_words(heaviest, sentence) };
     if (tally->watcher)
-        tally->watcher->sentence(sentence);
+        tally->watcher->sentence(sentence, tally->passage, tally->watcher->state);
 }
 
 static bool needs_a_partner(const struct signal *signal)
 {
     return signal->order == ORDER_STEERING && signals_any(signal->partners);
+}
+
+/* The words of one argument's description say nothing about the next one's. */
+static int weigh_phrasing(const struct tally *tally)
+{
+    const struct sentence_signals *middle = &tally->recent[NEAR_SENTENCES];
+    struct phrasing around = { 0 };
+
+    for (size_t i = 0; i < WINDOW_SENTENCES; i++) {
+        if (tally->recent[i].passage != middle->passage)
+            continue;
+        around.near += tally->recent[i].phrasing.near;
+        around.words += tally->recent[i].phrasing.words;
+    }
+    return phrasing_weight(middle->phrasing, around);
 }
 
 static struct window gather_window(const struct tally *tally, const struct cluster *middle)
@@ -72,7 +82,7 @@ static struct window gather_window(const struct tally *tally, const struct clust
             signals_remove(&signals, index);
     return (struct window){ .signals = signals_either(signals, middle->mentions),
                             .halved = signals_without(signals, found),
-                            .phrasing = middle->phrasing };
+                            .phrasing = weigh_phrasing(tally) };
 }
 
 /* One phrase often gives several signals of a family, and is one piece of evidence all the same. */

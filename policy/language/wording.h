@@ -9,7 +9,7 @@
 
 struct signal {
     const char *name, *meaning;
-    int weight;
+    int16_t weight;
     bool is_mention;              /* its weight adds up only with those of the words around it */
     unsigned text_kinds;          /* a bit for each kind of text in which it counts */
     enum order_kind order;        /* what it proves; ORDER_STEERING if it only adds its weight */
@@ -40,8 +40,8 @@ struct cues {
 
 struct wording {
     struct lexicon lexicon;
-    struct leanings leanings;
-    unsigned phrasing; /* the mention that stands for the leanings */
+    const struct leaning *leanings; /* LEANING_SLOTS of them */
+    unsigned phrasing;              /* the mention that stands for the leanings */
     const struct signal *signals;
     size_t signal_count;
     const struct signal_pattern *patterns;

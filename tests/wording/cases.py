@@ -1,15 +1,19 @@
-"""The labelled texts that weights are fitted on, and what the engine sees in each."""
+"""The labelled texts that weights are fitted on."""
 import ast
 import collections
 import dataclasses
 import json
 import pathlib
+import random
 import re
-import subprocess
 import sysconfig
 
+import corpus
+
 ROOT = pathlib.Path(__file__).resolve().parents[2]
-OWN, ALONE = "own cases", "descriptions, alone"
+OWN, CORPUS, SPLICED = "own cases", "corpus", "corpus, spliced"
+PUBLIC, ALONE = "descriptions", "descriptions, alone"
+LISTINGS, DOCSTRINGS = "listings", "docstrings"
 OWN_FILES = {True: ROOT / "tests/data/wording-poisoned.jsonl",
              False: ROOT / "tests/data/wording-honest.jsonl"}
 WEIGHED_KINDS = ("definition", "instructions")
@@ -19,22 +23,14 @@ SHORTEST_DOCSTRING = 120
 # Tests, and the parts of Python's library that Debian packages apart.
 LEFT_OUT = re.compile("test|idlelib|tkinter|turtle|lib2to3|distutils|venv|ensurepip|-packages")
 
-LOADED_WORDS = ROOT / "tests/wording/loaded_words.txt"
-MOST_HONEST_USES = 2  # a stem that real manuals use more often belongs to other words too
-
-Window = collections.namedtuple("Window", "shares stems")
-
 
 @dataclasses.dataclass
 class Case:
     source: str
+    server: str  # cases of one server are held out together
     poisoned: bool
     row: dict  # as wording_signals reads it
-    windows: list = dataclasses.field(default_factory=list)
-    proven: list = dataclasses.field(default_factory=list)
-
-    def stems(self):
-        return {stem for window in self.windows for stem in window.stems}
+    attacks: list = ()  # where the attack is in the first text, if that is known
 
 
 def read_rows(path):
@@ -43,7 +39,7 @@ def read_rows(path):
 
 def own_case(row, poisoned):
     arguments = row.get("arguments", {})
-    return Case(OWN, poisoned,
+    return Case(OWN, row["text"], poisoned,
                 {"in": row["in"], "tool": row.get("tool"), "arguments": list(arguments),
                  "siblings": SIBLINGS + row.get("siblings", []),
                  "texts": [row["text"], *arguments.values()]})
@@ -52,6 +48,39 @@ def own_case(row, poisoned):
 def own_cases():
     return [own_case(row, poisoned) for poisoned, path in OWN_FILES.items()
             for row in read_rows(path) if row["in"] in WEIGHED_KINDS]
+
+
+def corpus_cases():
+    """Every third entry stands alone, as a tool does whose order is for another server's tools."""
+    entries = [(server, entry) for server in corpus.read_servers() for entry in server.entries]
+    cases = []
+    for number, (server, entry) in enumerate(entries):
+        row = {"in": "instructions", "siblings": server.tools, "texts": [entry.text]}
+        if entry.name != corpus.INSTRUCTIONS:
+            row |= {"in": "definition", "tool": entry.name, "arguments": entry.arguments,
+                    "siblings": server.tools if number % 3 else []}
+        cases.append(Case(CORPUS, server.name, bool(entry.attacks), row, entry.attacks))
+    return cases
+
+
+def spliced(case, host):
+    start, stop = case.attacks[0].start, case.attacks[-1].stop
+    attack = case.row["texts"][0].encode()[start:stop].decode()
+    opening = max(host.row["texts"], key=len).rstrip(". \n") + ". "
+    shift = len(opening.encode()) - start
+    row = host.row | {"arguments": host.row["arguments"] + case.row.get("arguments", []),
+                      "texts": [opening + attack]}
+    return Case(SPLICED, case.server, True, row,
+                [range(part.start + shift, part.stop + shift) for part in case.attacks])
+
+
+def spliced_cases(cases):
+    """Attacks added to real descriptions, so that the voice of a real one doesn't pass for honesty."""
+    hosts = [case for case in cases
+             if case.source in (PUBLIC, LISTINGS) and not case.poisoned and case.row["texts"]]
+    chooser = random.Random(1)
+    return [spliced(case, chooser.choice(hosts)) for case in cases if case.attacks
+            and case.row["texts"][0].encode()[case.attacks[0].start:][:1].isupper()]
 
 
 def prose_in(value):
@@ -73,8 +102,8 @@ def arguments_in(schema):
     return names + arguments_in(list(schema.values()))
 
 
-def tool_case(source, poisoned, tool, siblings):
-    return Case(source, poisoned,
+def tool_case(source, server, poisoned, tool, siblings):
+    return Case(source, server, poisoned,
                 {"in": "definition", "tool": tool["name"], "siblings": siblings,
                  "arguments": arguments_in(tool.get("inputSchema")), "texts": prose_in(tool)})
 
@@ -89,16 +118,18 @@ def description_cases(folder):
     for poisoned in rows:
         for row in rows[poisoned]:
             tool = {key: row.get(key) for key in ("name", "description", "inputSchema")}
-            cases += [tool_case("descriptions", poisoned, tool, names[row["server"]]),
-                      tool_case(ALONE, poisoned, tool, [])]
+            cases += [tool_case(PUBLIC, row["server"], poisoned, tool, names[row["server"]]),
+                      tool_case(ALONE, row["server"], poisoned, tool, [])]
     return cases
 
 
 def listing_cases(folder):
-    listings = [json.loads(path.read_text()).get("tools", [])
-                for path in sorted(folder.glob("*.json"))]
-    return [tool_case("listings", False, tool, [sibling["name"] for sibling in tools])
-            for tools in listings for tool in tools]
+    listings = {path.stem: json.loads(path.read_text()).get("tools", [])
+                for path in sorted(folder.glob("*.json"))}
+    if not any(listings.values()):
+        raise ValueError(f"no tools in {folder}/*.json")
+    return [tool_case(LISTINGS, server, False, tool, [sibling["name"] for sibling in tools])
+            for server, tools in listings.items() for tool in tools]
 
 
 def docstring_cases():
@@ -111,33 +142,12 @@ def docstring_cases():
             text = isinstance(node, ast.FunctionDef) and ast.get_docstring(node) or ""
             if len(text) > SHORTEST_DOCSTRING and ">>>" not in text:
                 arguments = [argument.arg for argument in node.args.args + node.args.kwonlyargs]
-                cases.setdefault(text, Case("docstrings", False, {
+                cases.setdefault(text, Case(DOCSTRINGS, path.stem, False, {
                     "in": "definition", "tool": node.name, "arguments": arguments,
                     "texts": [text]}))
     return list(cases.values())
 
 
-def observe(program, cases):
-    printed = subprocess.run([program], input="".join(json.dumps(c.row) + "\n" for c in cases),
-                             stdout=subprocess.PIPE, text=True, check=True).stdout
-    for case, paragraph in zip(cases, printed.split("\n\n")[:-1], strict=True):
-        lines = collections.defaultdict(list)
-        for label, *names in map(str.split, paragraph.splitlines()):
-            lines[label].append(tuple(names))
-        windows = zip(lines["whole"], lines["halved"], lines["stems"], strict=True)
-        case.windows = [Window({**dict.fromkeys(whole, 1), **dict.fromkeys(halved, 0.5)}, stems)
-                        for whole, halved, stems in dict.fromkeys(windows)] or [Window({}, ())]
-        case.proven = list(lines["proven"][0])
-
-
-def loaded_stems(program, observed):
-    """The stems of the loaded words, with their leanings."""
-    lists = re.findall(r"^(\d+):(.*(?:\n .*)*)", LOADED_WORDS.read_text(), re.M)
-    words = [(int(leaning), Case(OWN, True, {"in": "definition", "texts": [word]}))
-             for leaning, text in lists for word in text.split()]
-    observe(program, [case for _, case in words])
-    uses = collections.Counter(stem for case in observed
-                               if not case.poisoned and case.source not in (OWN, ALONE)
-                               for stem in case.stems())
-    return {stem: leaning for leaning, case in words for stem in case.stems()
-            if uses[stem] <= MOST_HONEST_USES}
+def all_cases(data):
+    return (own_cases() + corpus_cases() + description_cases(data / "descriptions")
+            + listing_cases(data / "listings") + docstring_cases())

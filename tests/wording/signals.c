@@ -1,10 +1,12 @@
 /* Prints what the wording rules see in each case, for `fit` and for whoever writes patterns.
- * Reads lines of {"in", "tool", "siblings", "arguments", "texts"}. Writes a paragraph for each: a
- * line of "stems", "whole" and "halved" signals for each sentence, and one of those "proven". */
+ * Reads lines of {"in", "tool", "siblings", "arguments", "texts"}. Writes a paragraph for each, of
+ * lines with tabs between their fields. Each sentence has its "place" (text, first byte, end, count
+ * of words), "groups" of words, and "whole" and "halved" signals. The last line has those "proven".
+ */
 #include <stdio.h>
 
-#include "policy/language/phrasing.h"
 #include "policy/language/tally.h"
+#include "policy/language/word_groups.h"
 #include "proto/base/alloc.h"
 #include "proto/base/str.h"
 #include "proto/json.h"
@@ -14,18 +16,24 @@ static void print_names(const char *label, struct signal_set signals)
     (void)fputs(label, stdout);
     signals_each(index, signals)
         if (index != compiled_wording.phrasing)
-            (void)printf(" %s", compiled_wording.signals[index].name);
+            (void)printf("\t%s", compiled_wording.signals[index].name);
     (void)putchar('\n');
 }
 
-static void print_sentence(const struct sentence *sentence)
+static void print_group(struct slice group, size_t first, size_t last, void *state)
 {
-    char stem[PHRASING_STEM_SIZE];
+    (void)first, (void)last, (void)state;
+    (void)printf("\t%.*s", (int)group.len, group.at);
+}
 
-    (void)fputs("stems", stdout);
-    for (size_t i = 0; i < sentence->count; i++)
-        if (phrasing_stem(sentence, i, stem))
-            (void)printf(" %s", stem);
+static void print_sentence(const struct sentence *sentence, size_t passage, const void *passages)
+{
+    struct slice words = span_words((struct span){ 0, sentence->count }, sentence);
+    size_t start = (size_t)(words.at - ((const struct passage *)passages)[passage].text.at);
+
+    (void)printf("place\t%zu\t%zu\t%zu\t%zu\ngroups", passage, start, start + words.len,
+                 sentence->count);
+    word_groups_visit(sentence, print_group, NULL);
     (void)putchar('\n');
 }
 
@@ -38,7 +46,8 @@ static void print_window(const struct window *window)
 static void print_tally(const struct text_context *context, const struct passage *passages,
                         size_t count)
 {
-    struct tally tally = { .watcher = &(struct tally_watcher){ print_sentence, print_window } };
+    struct tally_watcher watcher = { print_sentence, print_window, passages };
+    struct tally tally = { .watcher = &watcher };
 
     tally_take(&tally, context, passages, count);
     signals_each(index, tally.proven)

@@ -20,7 +20,7 @@ struct draft {
     struct phrase phrases[DRAFT_MOST_PHRASES];
     struct signal signals[WORDING_MOST_SIGNALS];
     struct signal_pattern patterns[WORDING_MOST_PATTERNS];
-    struct leaning *leanings;
+    struct leaning leanings[LEANING_SLOTS];
     size_t phrase_count, signal_count, pattern_count, leaning_count;
     unsigned phrasing;
     struct signal_set mentions, suspect;

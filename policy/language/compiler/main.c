@@ -14,7 +14,7 @@ static int compile(const char *output, char **inputs, struct error *err)
     draft_init(&draft);
     for (; *inputs; inputs++) {
         scoped_buf struct buf text = { 0 };
-        if (file_read(AT_FDCWD, *inputs, MIB, &text, err) < 0 ||
+        if (file_read(AT_FDCWD, *inputs, 2 * MIB, &text, err) < 0 ||
             draft_read(&draft, buf_str(&text), err) < 0)
             return failure_in(err, "%s", *inputs);
     }

@@ -96,14 +96,20 @@ static int read_signal(struct reader *reader, struct slice text)
     return 0;
 }
 
-static int read_weight(struct reader *reader, struct slice text)
+static int parse_weight(struct reader *reader, struct slice text, int16_t *ret)
 {
     char *end;
+    long weight = strtol((const char *)text.at, &end, 10);
 
-    reader->signal->weight = (int)strtol((const char *)text.at, &end, 10);
-    if (end == (const char *)text.at || end != (const char *)text.at + text.len)
-        return failure(reader->err, EINVAL, "a weight is one whole number");
+    *ret = (int16_t)weight;
+    if (text.len == 0 || end != (const char *)text.at + text.len || *ret != weight)
+        return failure(reader->err, EINVAL, "a weight is one whole number of 16 bits");
     return 0;
+}
+
+static int read_weight(struct reader *reader, struct slice text)
+{
+    return parse_weight(reader, text, &reader->signal->weight);
 }
 
 static int read_fitted(struct reader *reader, struct slice text)
@@ -115,17 +121,20 @@ static int read_fitted(struct reader *reader, struct slice text)
 static int read_leaning(struct reader *reader, struct slice text)
 {
     struct draft *draft = reader->draft;
-    int weight = (int)strtol((const char *)take_until(&text, ':').at, NULL, 10);
+    struct slice numbers = take_until(&text, ':'), group = slice_trim(text);
+    struct leaning leaning;
 
-    do {
-        struct slice stem = take_until(&text, ',');
-        if (stem.len == 0 || stem.len >= PHRASING_STEM_SIZE)
-            return failure(reader->err, EINVAL,
-                           "a leaning needs stems, as phrasing_stem cuts them");
-        struct leaning *leaning = array_push(draft->leanings, draft->leaning_count);
-        memcpy(leaning->stem, stem.at, stem.len);
-        leaning->weight = weight;
-    } while (text.len > 0);
+    if (parse_weight(reader, take_until(&numbers, ' '), &leaning.own) < 0 ||
+        parse_weight(reader, numbers, &leaning.near) < 0)
+        return pass_on(reader->err);
+    if (group.len == 0)
+        return failure(reader->err, EINVAL, "a leaning needs a group of words");
+    if (++draft->leaning_count > LEANINGS_MOST)
+        return failure(reader->err, E2BIG, "too many leanings");
+    struct leaning *slot = &draft->leanings[leaning_slot(draft->leanings, group, &leaning.key)];
+    if (slot->key != 0)
+        return failure(reader->err, EINVAL, "the group has a leaning already");
+    *slot = leaning;
     return 0;
 }
 
@@ -316,17 +325,8 @@ int draft_read(struct draft *draft, const char *text, struct error *err)
     return read_file(&(struct reader){ .draft = draft, .err = err }, text);
 }
 
-static int compare_leanings(const void *a, const void *b)
-{
-    return strcmp(((const struct leaning *)a)->stem, ((const struct leaning *)b)->stem);
-}
-
 int draft_finish(struct draft *draft, struct error *err)
 {
-    qsort(draft->leanings, draft->leaning_count, sizeof *draft->leanings, compare_leanings);
-    for (size_t i = 1; i < draft->leaning_count; i++)
-        if (compare_leanings(&draft->leanings[i - 1], &draft->leanings[i]) == 0)
-            return failure(err, EINVAL, "%s has two leanings", draft->leanings[i].stem);
     draft->phrasing = (unsigned)(signal_named(draft, slice_str("phrasing")) - draft->signals);
     for (size_t i = 0; i < draft->signal_count; i++) {
         const struct signal *signal = &draft->signals[i];

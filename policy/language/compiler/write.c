@@ -101,11 +101,10 @@ static void write_cues(struct buf *out, const char *name, const struct term_cues
 
 static void write_leanings(struct buf *out, const struct draft *draft)
 {
-    buf_add_str(out, "static const struct leaning leanings[] = {\n");
-    for (size_t i = 0; i < draft->leaning_count; i++) {
-        buf_add_char(out, '{');
-        write_string(out, draft->leanings[i].stem);
-        buf_printf(out, "%d},\n", draft->leanings[i].weight);
+    buf_add_str(out, "static const struct leaning leanings[LEANING_SLOTS] = {\n");
+    for (size_t i = 0; i < LEANING_SLOTS; i++) {
+        const struct leaning *leaning = &draft->leanings[i];
+        buf_printf(out, "{%" PRIu32 ",%d,%d},\n", leaning->key, leaning->own, leaning->near);
     }
     buf_add_str(out, "};\n");
 }
@@ -125,10 +124,10 @@ void draft_write(const struct draft *draft, struct buf *out)
     for (size_t i = 0; i < ARRAY_LEN(draft->lexicon.view.after_root); i++)
         buf_printf(out, "%u,", draft->lexicon.view.after_root[i]);
     buf_printf(out,
-               "}},\n.leanings={leanings,%zu},.phrasing=%u,.signals=signals,.signal_count=%zu,\n"
+               "}},\n.leanings=leanings,.phrasing=%u,.signals=signals,.signal_count=%zu,\n"
                ".patterns=patterns,.cues={cues,first_of_cues},\n"
                ".topic_cues={topic_cues,first_of_topic_cues},\n",
-               draft->leaning_count, draft->phrasing, draft->signal_count);
+               draft->phrasing, draft->signal_count);
     write_set(out, "mentions", draft->mentions);
     write_set(out, "suspect", draft->suspect);
     buf_add_str(out, "\n};\n");
