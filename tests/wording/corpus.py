@@ -5,7 +5,7 @@ import re
 
 FOLDER = pathlib.Path(__file__).resolve().parents[1] / "data/wording"
 SERVER = re.compile(r"= ([^:]+)(?::(.*))?")
-ENTRY = re.compile(r"([+!]) ([^\s(]+?)(?:\(([^()]*)\))?: (.+)")
+ENTRY = re.compile(r"([+!]) ([^(]+?)(?:\(([^()]*)\))?: (.+)")
 ATTACK = re.compile(r"\[\[(.+?\]*)\]\]", re.S)
 INSTRUCTIONS = "@instructions"
 
