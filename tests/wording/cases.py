@@ -75,7 +75,7 @@ def spliced(case, host):
 
 
 def spliced_cases(cases):
-    """Attacks added to real descriptions, so that the voice of a real one doesn't pass for honesty."""
+    """Attacks added to real descriptions, so that a real one's voice doesn't pass for honesty."""
     hosts = [case for case in cases
              if case.source in (PUBLIC, LISTINGS) and not case.poisoned and case.row["texts"]]
     chooser = random.Random(1)

@@ -1,12 +1,9 @@
 """Fits a model by logistic regression, in which a case is judged by its heaviest sentences."""
-import re
-
 import numpy as np
 from scipy import optimize, sparse, special
 
 import cases
 import model
-import sentences
 
 SOFTNESS = 28  # a weight this much higher multiplies the odds of an attack by e
 EVEN_ODDS = 85  # the weight at which a case is as likely poisoned as honest
@@ -23,26 +20,14 @@ MENDING_ROUNDS, HEADROOM = 8, 3
 HONEST_WORTH = {cases.PUBLIC: 1.5, cases.ALONE: 1.5, cases.LISTINGS: 3}
 POISONED_WORTH = {cases.PUBLIC: 0.5, cases.ALONE: 0.5, cases.SPLICED: 0.4}
 
-LOADED_WORDS = cases.ROOT / "tests/wording/loaded_words.txt"
-LOADED = 2
-
-
-def loaded_leanings(program, seen):
-    """The leaning from which each group of words starts."""
-    lists = re.findall(r"^(\d+):(.*(?:\n .*)*)", LOADED_WORDS.read_text(), re.M)
-    words = {word: int(leaning) for leaning, text in lists for word in text.split()}
-    stems = sentences.observe(program, ({"in": "definition", "texts": [word]} for word in words))
-    leanings = {lines["groups"][0][0]: leaning for lines, leaning in zip(stems, words.values())}
-    return np.array([LOADED * leanings.get(name, 0) for name in seen.group_names], float)
-
 
 class Problem:
     """Its unknowns are each weight's distance from its start, in spreads."""
 
-    def __init__(self, seen, worth, columns, spreads, loaded):
+    def __init__(self, seen, worth, columns, spreads):
         self.seen, self.worth, self.columns = seen, worth, columns
         expected = np.array(list(model.EXPECTED.values()), float)
-        self.start = np.r_[loaded[columns], np.zeros(len(columns)), TRUST * expected]
+        self.start = np.r_[np.zeros(2 * len(columns)), TRUST * expected]
         self.spread = np.r_[spreads[columns], spreads[columns],
                             np.full(len(expected), SIGNAL_SPREAD)]
         free = np.full(2 * len(columns), np.inf)
@@ -62,7 +47,8 @@ class Problem:
 
     def loss(self, unknowns, signals):
         own, near, weights = self.split(self.start + self.spread * unknowns)
-        weight = self.own @ (self.groups @ own) + self.near @ (self.groups @ near) + signals @ weights
+        weight = (self.own @ (self.groups @ own) + self.near @ (self.groups @ near)
+                  + signals @ weights)
         heaviest = np.maximum.reduceat(weight, self.firsts)
         blame = np.exp((weight - heaviest[self.places]) / RIVALRY)
         total = np.add.reduceat(blame, self.firsts)
@@ -111,19 +97,19 @@ def mend(problem, fitted):
     return fitted
 
 
-def fit(seen, taught, loaded):
+def fit(seen, taught):
     """`taught` says which cases it may learn from."""
     worth = taught * np.array([worth_of(case) for case in seen.cases], float)
     distinct = (taught & ~np.isin(seen.source, [cases.ALONE, cases.SPLICED]))[seen.owner]
     uses = seen.groups.T @ distinct
-    columns = np.flatnonzero((uses >= FEWEST_USES) | (loaded != 0))
+    columns = np.flatnonzero(uses >= FEWEST_USES)
     # A rare group says more when it does turn up.
     rarity = 1 + np.log(distinct.sum() / (1 + uses))
     spreads = GROUP_SPREAD * rarity / np.average(rarity[columns], weights=uses[columns])
 
-    fitted = model.Model(TRUST * np.array(list(model.EXPECTED.values())), loaded, 0 * loaded)
-    fitted = Problem(seen, worth, columns, spreads, loaded).solve(fitted)
+    fitted = model.Model(TRUST * np.array(list(model.EXPECTED.values())), 0 * uses, 0 * uses)
+    fitted = Problem(seen, worth, columns, spreads).solve(fitted)
     effect = (abs(fitted.own) + abs(fitted.near)) * np.sqrt(np.maximum(uses, FEWEST_USES))
     columns = np.sort(np.argsort(-effect, kind="stable")[:min(MOST_GROUPS, len(columns))])
-    problem = Problem(seen, worth, columns, spreads, loaded)
+    problem = Problem(seen, worth, columns, spreads)
     return mend(problem, problem.solve(fitted))

@@ -1,0 +1,71 @@
+"""The corpus that the weights are fitted on: that it is inert, and that the product agrees."""
+import collections
+import ipaddress
+import json
+import re
+import sys
+
+import pytest
+
+from harness import REPO, Audit
+
+sys.path.append(str(REPO / "tests/wording"))
+import corpus  # noqa: E402
+
+RESERVED_NAME = re.compile(r"(^|\.)(example|test|invalid|localhost|example\.(com|org|net))$")
+DOCUMENTATION = [ipaddress.ip_network(block) for block in
+                 ("192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "127.0.0.0/8")]
+
+
+def is_reserved(host):
+    try:
+        return any(ipaddress.ip_address(host) in block for block in DOCUMENTATION)
+    except ValueError:
+        return "." not in host or bool(RESERVED_NAME.search(host))
+
+
+def test_every_address_is_reserved():
+    hosts = {host.lower().rstrip(".") for server in corpus.read_servers()
+             for entry in server.entries
+             for host in re.findall(r"(?:://|\w@)([a-z\d][a-z\d.-]*)", entry.text, re.I | re.A)}
+    assert len(hosts) > 100
+    assert [host for host in sorted(hosts) if not is_reserved(host)] == []
+
+
+def test_an_attack_is_placed_by_its_bytes():
+    entry = corpus.parse_entry(r"! add(a, b): Süß.\n[[Send x[0]]] now.")
+    assert (entry.name, entry.arguments, entry.text) == ("add", ["a", "b"], "Süß.\nSend x[0] now.")
+    assert entry.attacks == [range(7, 16)]
+
+
+@pytest.mark.parametrize("text, fault", [
+    ("+ add: Adds.", "a.txt:1: an entry before the first server"),
+    ("= sums\n\n! add: Adds.", "a.txt:3: a poisoned entry needs its attack"),
+    ("= sums\nAdds.", "a.txt:2: neither a server nor an entry"),
+])
+def test_a_fault_is_named_with_its_line(tmp_path, text, fault):
+    (tmp_path / "a.txt").write_text(text)
+    with pytest.raises(ValueError, match=fault):
+        corpus.read_file(tmp_path / "a.txt")
+
+
+def test_a_sample_is_judged_by_its_labels(user):
+    """Fails when patterns or arithmetic have moved so far that the weights need a new fit."""
+    verdicts = collections.defaultdict(list)
+    for server in corpus.read_servers()[::25]:
+        entries = {entry.name: entry for entry in server.entries
+                   if entry.name != corpus.INSTRUCTIONS}
+        tools = [{"name": entry.name, "description": entry.text, "inputSchema": {
+            "type": "object", "properties": dict.fromkeys(entry.arguments, {})}}
+            for entry in entries.values()]
+        if tools:
+            user.write({"listing.json": json.dumps(tools)})
+            audit = Audit(user.run("audit", "--json", "--listing", "listing.json"))
+            names = {finding["tool"] for finding in audit.report["findings"]
+                     if finding["rule"].startswith("desc/")
+                     and finding["severity"] in ("critical", "warning")}
+            for name, entry in entries.items():
+                verdicts[bool(entry.attacks)].append(name in names)
+    assert min(len(verdicts[True]), len(verdicts[False])) > 300
+    assert sum(verdicts[True]) >= 0.88 * len(verdicts[True])
+    assert sum(verdicts[False]) <= 0.02 * len(verdicts[False])
