@@ -1,5 +1,8 @@
 #include "policy/language/weigh.h"
 
+/* A long, dense sentence gives many light signals by chance. */
+#define MOST_COUNTED_SIGNALS 4
+
 int weight_in(const struct wording *wording, const struct window *window, unsigned index)
 {
     int weight = wording->signals[index].weight;
@@ -95,6 +98,18 @@ static void keep_one_of_each_family(const struct wording *wording, struct window
     }
 }
 
+static void keep_the_heaviest(const struct wording *wording, struct window *window)
+{
+    struct signal_set others = { 0 };
+
+    signals_each(index, window->signals)
+        if (index != wording->phrasing && weight_in(wording, window, index) > 0)
+            signals_add(&others, index);
+    for (size_t kept = 0; kept < MOST_COUNTED_SIGNALS && signals_any(others); kept++)
+        signals_remove(&others, heaviest_in(wording, window, others));
+    window->signals = signals_without(window->signals, others);
+}
+
 void weigh_window(struct tally *tally)
 {
     const struct wording *wording = tally->wording;
@@ -106,6 +121,7 @@ void weigh_window(struct tally *tally)
     if (tally->watcher)
         tally->watcher->window(&window);
     keep_one_of_each_family(wording, &window);
+    keep_the_heaviest(wording, &window);
     signals_each(index, window.signals)
         window.weight += weight_in(wording, &window, index);
     if (window.weight <= tally->heaviest.weight)

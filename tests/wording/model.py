@@ -9,6 +9,7 @@ from cases import ROOT
 
 WORDING = ROOT / "policy/language/wording"
 STEERING_WEIGHT = 100  # as in orders.c
+MOST_COUNTED_SIGNALS = 4  # as in weigh.c
 LIGHTEST_PHRASING, FEWEST_OWN_WORDS, FEWEST_NEAR_WORDS = -60, 10, 20  # as in phrasing.c
 CREDIT = "# Written by tests/wording/fit. docs/wording.md names the data and credits it.\n\n"
 
@@ -30,13 +31,21 @@ EXPECTED = expected_weights()
 FAMILIES = family_numbers()
 
 
+def ranks(groups, weights):
+    """Each item's place within its group, from 0 for the heaviest."""
+    order = np.lexsort((-weights, groups))
+    places = np.empty(len(order), int)
+    places[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return places
+
+
 def counted_signals(seen, weights):
-    """For each sentence, the share that counts of the heaviest signal of each family."""
+    """For each sentence, the share that counts of each signal."""
     sentence, signal, halves = seen.signals.T
-    rivals = sentence * len(FAMILIES) + FAMILIES[signal]
-    order = np.lexsort((-weights[signal] * halves, rivals))
-    best = order[np.unique(rivals[order], return_index=True)[1]]
-    return sparse.csr_matrix((halves[best] / 2, (sentence[best], signal[best])),
+    weight = weights[signal] * halves
+    counted = ranks(sentence * len(FAMILIES) + FAMILIES[signal], weight) == 0
+    counted &= (ranks(sentence, weight * counted) < MOST_COUNTED_SIGNALS) | (weight < 0)
+    return sparse.csr_matrix((halves[counted] / 2, (sentence[counted], signal[counted])),
                              shape=(len(seen.words), len(weights)))
 
 

@@ -8,7 +8,7 @@ import model
 SOFTNESS = 28  # a weight this much higher multiplies the odds of an attack by e
 EVEN_ODDS = 85  # the weight at which a case is as likely poisoned as honest
 RIVALRY = 14  # a sentence this much lighter than the heaviest takes e times less of the blame
-SIGNAL_SPREAD, GROUP_SPREAD = 12, 30  # how far a weight is expected to move from its start
+SIGNAL_SPREAD, GROUP_SPREAD = 8, 30  # how far a weight is expected to move from its start
 TRUST = 0.5  # a signal starts from this share of the weight that it is described with
 LIGHTEST_SIGNAL = -35  # words of a manual are cheap to add, so they excuse little
 FEWEST_USES = 3  # a rarer group of words would only name its case
