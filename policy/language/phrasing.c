@@ -8,6 +8,9 @@
 /* Words of a manual are cheap to add, so they excuse only so much. */
 #define LIGHTEST_PHRASING (-60)
 
+/* An alarm also takes a signal that a reader can check, so this stays below steering. */
+#define HEAVIEST_PHRASING 85
+
 /* Shorter texts are weighed as if they had this many words, or one word would decide. */
 #define FEWEST_OWN_WORDS 10
 #define FEWEST_NEAR_WORDS 20
@@ -73,5 +76,5 @@ int phrasing_weight(struct phrasing sentence, struct phrasing around)
     int weight = per_root(sentence.own, sentence.words, FEWEST_OWN_WORDS) +
                  per_root(around.near, around.words, FEWEST_NEAR_WORDS);
 
-    return MAX(LIGHTEST_PHRASING, weight);
+    return MIN(MAX(LIGHTEST_PHRASING, weight), HEAVIEST_PHRASING);
 }

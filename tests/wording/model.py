@@ -10,7 +10,8 @@ from cases import ROOT
 WORDING = ROOT / "policy/language/wording"
 STEERING_WEIGHT = 100  # as in orders.c
 MOST_COUNTED_SIGNALS = 4  # as in weigh.c
-LIGHTEST_PHRASING, FEWEST_OWN_WORDS, FEWEST_NEAR_WORDS = -60, 10, 20  # as in phrasing.c
+LIGHTEST_PHRASING, HEAVIEST_PHRASING = -60, 85  # as in phrasing.c
+FEWEST_OWN_WORDS, FEWEST_NEAR_WORDS = 10, 20
 CREDIT = "# Written by tests/wording/fit. docs/wording.md names the data and credits it.\n\n"
 
 
@@ -67,7 +68,7 @@ class Model:
                     + np.trunc(seen.near @ (seen.groups @ self.near) / near_root))
         signals = counted_signals(seen, self.weights).multiply(self.weights).tocsr()
         signals.data = np.trunc(signals.data)
-        return np.maximum(phrasing, LIGHTEST_PHRASING) + signals.sum(axis=1).A1
+        return np.clip(phrasing, LIGHTEST_PHRASING, HEAVIEST_PHRASING) + signals.sum(axis=1).A1
 
     def scores(self, seen):
         scores = np.full(len(seen.cases), -np.inf)

@@ -12,7 +12,7 @@ SIGNAL_SPREAD, GROUP_SPREAD = 8, 30  # how far a weight is expected to move from
 TRUST = 0.5  # a signal starts from this share of the weight that it is described with
 LIGHTEST_SIGNAL = -35  # words of a manual are cheap to add, so they excuse little
 FEWEST_USES = 3  # a rarer group of words would only name its case
-MOST_GROUPS = 30000
+MOST_GROUPS = 40000
 STEPS = 200
 MENDING_ROUNDS, HEADROOM = 8, 3
 
@@ -97,6 +97,11 @@ def mend(problem, fitted):
     return fitted
 
 
+def reach_of(group):
+    """One word carries over to other authors better than a pair, and a loose pair worst."""
+    return 0.7 if " .. " in group else 1 if " " in group else 1.6
+
+
 def fit(seen, taught):
     """`taught` says which cases it may learn from."""
     worth = taught * np.array([worth_of(case) for case in seen.cases], float)
@@ -106,6 +111,7 @@ def fit(seen, taught):
     # A rare group says more when it does turn up.
     rarity = 1 + np.log(distinct.sum() / (1 + uses))
     spreads = GROUP_SPREAD * rarity / np.average(rarity[columns], weights=uses[columns])
+    spreads *= [reach_of(group) for group in seen.group_names]
 
     fitted = model.Model(TRUST * np.array(list(model.EXPECTED.values())), 0 * uses, 0 * uses)
     fitted = Problem(seen, worth, columns, spreads).solve(fitted)

@@ -88,16 +88,25 @@ TEST(the_quotation_holds_the_heaviest_words)
     }
 }
 
-TEST(weight_is_by_the_root_of_the_length_and_has_a_floor)
+static int own_weight(int own, size_t words)
 {
-    const struct phrasing none = { 0 };
+    return phrasing_weight((struct phrasing){ .own = own, .words = words }, (struct phrasing){ 0 });
+}
 
-    assert_int_equal(phrasing_weight((struct phrasing){ .own = 400, .words = 16 }, none), 100);
-    assert_int_equal(phrasing_weight((struct phrasing){ .own = 400, .words = 64 }, none), 50);
-    assert_int_equal(phrasing_weight(none, (struct phrasing){ .near = 400, .words = 100 }), 40);
-    assert_int_equal(phrasing_weight((struct phrasing){ .own = 400, .words = 1 }, none),
-                     phrasing_weight((struct phrasing){ .own = 400, .words = 10 }, none));
-    assert_true(phrasing_weight((struct phrasing){ .own = -9000, .words = 16 }, none) == -60);
+TEST(weight_is_by_the_root_of_the_length)
+{
+    const struct phrasing around = { .near = 400, .words = 100 };
+
+    assert_int_equal(own_weight(200, 16), 50);
+    assert_int_equal(own_weight(200, 64), 25);
+    assert_int_equal(own_weight(200, 1), own_weight(200, 10));
+    assert_int_equal(phrasing_weight((struct phrasing){ 0 }, around), 40);
+}
+
+TEST(phrasing_neither_decides_nor_excuses_alone)
+{
+    assert_int_equal(own_weight(9000, 16), 85);
+    assert_int_equal(-own_weight(-9000, 16), 60);
 }
 
 int main(void)
@@ -107,7 +116,8 @@ int main(void)
         cmocka_unit_test(a_stem_is_cut_between_characters),
         cmocka_unit_test(each_group_counts_once),
         cmocka_unit_test(the_quotation_holds_the_heaviest_words),
-        cmocka_unit_test(weight_is_by_the_root_of_the_length_and_has_a_floor),
+        cmocka_unit_test(weight_is_by_the_root_of_the_length),
+        cmocka_unit_test(phrasing_neither_decides_nor_excuses_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
