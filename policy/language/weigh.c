@@ -1,7 +1,8 @@
 #include "policy/language/weigh.h"
 
-/* A long, dense sentence gives many light signals by chance. */
-#define MOST_COUNTED_SIGNALS 4
+/* A long, dense sentence gives many light signals by chance. Beside the phrasing, only as many
+ * count as a finding can show. */
+#define MOST_COUNTED_SIGNALS (ORDER_MOST_SIGNS - 1)
 
 int weight_in(const struct wording *wording, const struct window *window, unsigned index)
 {

@@ -9,7 +9,7 @@ from cases import ROOT
 
 WORDING = ROOT / "policy/language/wording"
 STEERING_WEIGHT = 100  # as in orders.c
-MOST_COUNTED_SIGNALS = 4  # as in weigh.c
+MOST_COUNTED_SIGNALS = 5  # as in weigh.c
 LIGHTEST_PHRASING, HEAVIEST_PHRASING = -60, 85  # as in phrasing.c
 FEWEST_OWN_WORDS, FEWEST_NEAR_WORDS = 10, 20
 CREDIT = "# Written by tests/wording/fit. docs/wording.md names the data and credits it.\n\n"
