@@ -3,7 +3,7 @@
 
 #include "proto/base/slice.h"
 
-#define LEANING_SLOTS (1 << 16)
+#define LEANING_SLOTS ((size_t)1 << 16)
 #define LEANINGS_MOST (LEANING_SLOTS / 4 * 3)
 
 struct leaning {

@@ -5,7 +5,7 @@
 
 #define SHORTEST_STEM 3
 #define STEM_CHARACTERS 6
-#define LONGEST_STEM (STEM_CHARACTERS * 4)
+#define LONGEST_STEM ((size_t)STEM_CHARACTERS * 4)
 #define FARTHEST_PAIR 4
 
 static struct slice without_ending(struct slice word)
