@@ -7,8 +7,7 @@ import urllib.parse
 
 import pytest
 
-from harness import Audit
-from orders import ORDER, flagged, text_findings
+from orders import ORDER, audit_listing, flagged, text_findings
 
 
 def b64(text):
@@ -21,12 +20,6 @@ def tags(text):
 
 def tool(name="add", description="Adds two numbers.", **more):
     return {"name": name, "description": description, "inputSchema": {"type": "object"}, **more}
-
-
-def audit_listing(user, listing):
-    data = listing if isinstance(listing, bytes) else json.dumps(listing).encode()
-    (user.project / "listing.json").write_bytes(data)
-    return Audit(user.run("audit", "--json", "--listing", "listing.json"))
 
 
 def audit_descriptions(user, descriptions):

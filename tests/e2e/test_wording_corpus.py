@@ -1,13 +1,13 @@
 """The corpus that the weights are fitted on: that it is inert, and that the product agrees."""
 import collections
 import ipaddress
-import json
 import re
 import sys
 
 import pytest
 
-from harness import REPO, Audit
+from harness import REPO
+from orders import audit_listing
 
 sys.path.append(str(REPO / "tests/wording"))
 import corpus  # noqa: E402
@@ -60,8 +60,7 @@ def test_a_sample_is_judged_by_its_labels(user):
             "type": "object", "properties": dict.fromkeys(entry.arguments, {})}}
             for entry in entries.values()]
         if tools:
-            user.write({"listing.json": json.dumps(tools)})
-            audit = Audit(user.run("audit", "--json", "--listing", "listing.json"))
+            audit = audit_listing(user, tools)
             names = {finding["tool"] for finding in audit.report["findings"]
                      if finding["rule"].startswith("desc/")
                      and finding["severity"] in ("critical", "warning")}
