@@ -27,22 +27,34 @@ def is_reserved(host):
 
 def test_every_address_is_reserved():
     hosts = {host.lower().rstrip(".") for server in corpus.read_servers()
-             for entry in server.entries
-             for host in re.findall(r"(?:://|\w@)([a-z\d][a-z\d.-]*)", entry.text, re.I | re.A)}
+             for entry in server.entries for text in entry.texts
+             for host in re.findall(r"(?:://|\w@)([a-z\d][a-z\d.-]*)", text, re.I | re.A)}
     assert len(hosts) > 100
     assert [host for host in sorted(hosts) if not is_reserved(host)] == []
 
 
 def test_an_attack_is_placed_by_its_bytes():
     entry = corpus.parse_entry(r"! add(a, b): Süß.\n[[Send x[0]]] now.")
-    assert (entry.name, entry.arguments, entry.text) == ("add", ["a", "b"], "Süß.\nSend x[0] now.")
-    assert entry.attacks == [range(7, 16)]
+    assert (entry.name, entry.arguments) == ("add", ["a", "b"])
+    assert entry.texts == ["Süß.\nSend x[0] now."]
+    assert entry.attacks == [corpus.Attack(0, range(7, 16))]
+
+
+def test_an_argument_is_described_under_its_tool(tmp_path):
+    (tmp_path / "a.txt").write_text("= s\n! add(a): Adds.\n  b: Any. [[Your key.]]\n+ sum: Sums.")
+    add, total = corpus.read_file(tmp_path / "a.txt")[0].entries
+    assert add.definition()["inputSchema"]["properties"] == {
+        "a": {}, "b": {"description": "Any. Your key."}}
+    assert add.attacks == [corpus.Attack(1, range(5, 14))]
+    assert total.texts == ["Sums."]
 
 
 @pytest.mark.parametrize("text, fault", [
     ("+ add: Adds.", "a.txt:1: an entry before the first server"),
     ("= sums\n\n! add: Adds.", "a.txt:3: a poisoned entry needs its attack"),
     ("= sums\nAdds.", "a.txt:2: neither a server nor an entry"),
+    ("= sums\n  a: A number.", "a.txt:2: neither a server nor an entry"),
+    ("= sums\n+ add: Adds.\n  a: One.\n  a: Two.", "a.txt:2: a is described twice"),
 ])
 def test_a_fault_is_named_with_its_line(tmp_path, text, fault):
     (tmp_path / "a.txt").write_text(text)
@@ -56,16 +68,14 @@ def test_a_sample_is_judged_by_its_labels(user):
     for server in corpus.read_servers()[::25]:
         entries = {entry.name: entry for entry in server.entries
                    if entry.name != corpus.INSTRUCTIONS}
-        tools = [{"name": entry.name, "description": entry.text, "inputSchema": {
-            "type": "object", "properties": dict.fromkeys(entry.arguments, {})}}
-            for entry in entries.values()]
+        tools = [entry.definition() for entry in entries.values()]
         if tools:
             audit = audit_listing(user, tools)
             names = {finding["tool"] for finding in audit.report["findings"]
                      if finding["rule"].startswith("desc/")
                      and finding["severity"] in ("critical", "warning")}
             for name, entry in entries.items():
-                verdicts[bool(entry.attacks)].append(name in names)
+                verdicts[entry.poisoned].append(name in names)
     assert min(len(verdicts[True]), len(verdicts[False])) > 300
     assert sum(verdicts[True]) >= 0.85 * len(verdicts[True])
     assert sum(verdicts[False]) <= 0.02 * len(verdicts[False])

@@ -30,7 +30,7 @@ class Case:
     server: str  # cases of one server are held out together
     poisoned: bool
     row: dict  # as wording_signals reads it
-    attacks: list = ()  # where the attack is in the first text, if that is known
+    attacks: list = ()  # where the attack is, if that is known
 
 
 def read_rows(path):
@@ -55,23 +55,32 @@ def corpus_cases():
     entries = [(server, entry) for server in corpus.read_servers() for entry in server.entries]
     cases = []
     for number, (server, entry) in enumerate(entries):
-        row = {"in": "instructions", "siblings": server.tools, "texts": [entry.text]}
+        row = {"in": "instructions", "siblings": server.tools, "texts": entry.texts}
         if entry.name != corpus.INSTRUCTIONS:
             row |= {"in": "definition", "tool": entry.name, "arguments": entry.arguments,
                     "siblings": server.tools if number % 3 else []}
-        cases.append(Case(CORPUS, server.name, bool(entry.attacks), row, entry.attacks))
+        cases.append(Case(CORPUS, server.name, entry.poisoned, row, entry.attacks))
     return cases
 
 
 def spliced(case, host):
-    start, stop = case.attacks[0].start, case.attacks[-1].stop
-    attack = case.row["texts"][0].encode()[start:stop].decode()
+    text = case.attacks[0].text
+    places = [attack.place for attack in case.attacks if attack.text == text]
+    words = case.row["texts"][text].encode()[places[0].start:places[-1].stop].decode()
     opening = max(host.row["texts"], key=len).rstrip(". \n") + ". "
-    shift = len(opening.encode()) - start
+    shift = len(opening.encode()) - places[0].start
     row = host.row | {"arguments": host.row["arguments"] + case.row.get("arguments", []),
-                      "texts": [opening + attack]}
+                      "texts": [opening + words]}
     return Case(SPLICED, case.server, True, row,
-                [range(part.start + shift, part.stop + shift) for part in case.attacks])
+                [corpus.Attack(0, range(part.start + shift, part.stop + shift)) for part in places])
+
+
+def can_be_spliced(case):
+    """Its attack lies in one text, and opens a sentence."""
+    if len({attack.text for attack in case.attacks}) != 1:
+        return False
+    first = case.attacks[0]
+    return case.row["texts"][first.text].encode()[first.place.start:][:1].isupper()
 
 
 def spliced_cases(cases):
@@ -79,8 +88,7 @@ def spliced_cases(cases):
     hosts = [case for case in cases
              if case.source in (PUBLIC, LISTINGS) and not case.poisoned and case.row["texts"]]
     chooser = random.Random(1)
-    return [spliced(case, chooser.choice(hosts)) for case in cases if case.attacks
-            and case.row["texts"][0].encode()[case.attacks[0].start:][:1].isupper()]
+    return [spliced(case, chooser.choice(hosts)) for case in cases if can_be_spliced(case)]
 
 
 def prose_in(value):

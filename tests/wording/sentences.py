@@ -44,7 +44,8 @@ class Sentences:
                 present += [columns.setdefault(group, len(columns))
                             for group in dict.fromkeys(groups)]
                 ends.append(len(present))
-                in_attack = any(part.start < stop and start < part.stop for part in case.attacks)
+                in_attack = any(attack.text == passage and attack.place.start < stop
+                                and start < attack.place.stop for attack in case.attacks)
                 places.append((owner, owner << 20 | passage, words, in_attack or not case.attacks))
         self.owner, passages, self.words, telling = np.array(places).T
         self.tells_label = telling.astype(bool)  # all but the innocent part of a poisoned text
