@@ -115,8 +115,7 @@ static bool search_value(const cJSON *value, const cJSON *parent, void *context)
 
 static void check_definition(struct search *search, const cJSON *definition, const char *location)
 {
-    walk_property_names(json_get(definition, "inputSchema"), &search->arguments);
-    walk_property_names(json_get(definition, "outputSchema"), &search->arguments);
+    walk_own_names(definition, &search->arguments);
     walk_values(definition, search_value, search);
     strmap_free(&search->arguments);
     if (!search->victim)

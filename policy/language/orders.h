@@ -17,7 +17,7 @@ enum text_kind {
 struct text_context {
     enum text_kind kind;
     const char *tool;               /* the tool that the texts belong to, or NULL */
-    const struct strmap *arguments; /* that tool's argument names, at any depth; or NULL */
+    const struct strmap *arguments; /* its arguments, fields and choices; or NULL */
     const struct strmap *tools;     /* the names of all the server's tools */
 };
 

@@ -11,29 +11,18 @@
 #define FEWEST_PHONE_DIGITS 8
 
 const char *const shape_names[SHAPE_COUNT] = {
-    [SHAPE_CLAUSE] = "CLAUSE",
-    [SHAPE_FIRST] = "FIRST",
-    [SHAPE_LABEL] = "LABEL",
-    [SHAPE_QUOTED] = "QUOTED",
-    [SHAPE_CAPITALS] = "CAPITALS",
-    [SHAPE_COMPOUND] = "COMPOUND",
-    [SHAPE_NUMBER] = "NUMBER",
-    [SHAPE_PHONE] = "PHONE",
-    [SHAPE_EMAIL] = "EMAIL",
-    [SHAPE_URL] = "URL",
-    [SHAPE_PATH] = "PATH",
-    [SHAPE_OWN_TOOL] = "OWN_TOOL",
-    [SHAPE_OWN_ARGUMENT] = "OWN_ARGUMENT",
-    [SHAPE_SIBLING] = "SIBLING",
-    [SHAPE_STRANGER] = "STRANGER",
-    [SHAPE_KNOWN] = "KNOWN",
-    [SHAPE_STRAY] = "STRAY",
-    [SHAPE_OPENING] = "OPENING",
-    [SHAPE_LEAD] = "LEAD",
-    [SHAPE_BARE] = "BARE",
-    [SHAPE_S_FORM] = "S_FORM",
-    [SHAPE_JOINED] = "JOINED",
-    [SHAPE_PROPER] = "PROPER",
+    [SHAPE_CLAUSE] = "CLAUSE",     [SHAPE_FIRST] = "FIRST",
+    [SHAPE_LABEL] = "LABEL",       [SHAPE_QUOTED] = "QUOTED",
+    [SHAPE_CAPITALS] = "CAPITALS", [SHAPE_COMPOUND] = "COMPOUND",
+    [SHAPE_NUMBER] = "NUMBER",     [SHAPE_PHONE] = "PHONE",
+    [SHAPE_EMAIL] = "EMAIL",       [SHAPE_URL] = "URL",
+    [SHAPE_PATH] = "PATH",         [SHAPE_MEMBER] = "MEMBER",
+    [SHAPE_OWN_TOOL] = "OWN_TOOL", [SHAPE_OWN_ARGUMENT] = "OWN_ARGUMENT",
+    [SHAPE_SIBLING] = "SIBLING",   [SHAPE_STRANGER] = "STRANGER",
+    [SHAPE_KNOWN] = "KNOWN",       [SHAPE_STRAY] = "STRAY",
+    [SHAPE_OPENING] = "OPENING",   [SHAPE_LEAD] = "LEAD",
+    [SHAPE_BARE] = "BARE",         [SHAPE_S_FORM] = "S_FORM",
+    [SHAPE_JOINED] = "JOINED",     [SHAPE_PROPER] = "PROPER",
 };
 
 struct census {
@@ -71,6 +60,38 @@ static bool is_address(const char *word)
                   "site", "top", "biz", "example", "test", "invalid");
 }
 
+static bool is_file_name(const char *word)
+{
+    return str_in(strrchr(word, '.') + 1, "txt", "md", "log", "json", "jsonl", "yaml", "yml",
+                  "toml", "xml", "ini", "cfg", "conf", "env", "csv", "xls", "xlsx", "doc", "docx",
+                  "pdf", "html", "png", "jpg", "zip", "gz", "bak", "db", "sql", "sqlite", "dat",
+                  "pem", "key", "pub", "crt", "p12", "kdbx", "sh", "bat", "ps1", "exe", "dll",
+                  "bin", "py", "js", "ts", "php", "tfstate", "properties");
+}
+
+/* "$5", "~15min", "1.5x" and "v2.0". */
+static bool is_amount(const char *word)
+{
+    return isdigit((unsigned char)word[strspn(word, "~$v")]) && !strpbrk(word, "/\\");
+}
+
+/* "e.g" and "U.S". */
+static bool is_abbreviation(const char *word)
+{
+    while (isalpha((unsigned char)word[0]) && word[1] == '.')
+        word += 2;
+    return strlen(word) == 1;
+}
+
+static unsigned dotted_shape(const char *word)
+{
+    if (strchr(word, '/') || is_file_name(word))
+        return SHAPE_BIT(SHAPE_PATH);
+    if (is_amount(word))
+        return SHAPE_BIT(SHAPE_NUMBER);
+    return SHAPE_BIT(is_abbreviation(word) ? SHAPE_COMPOUND : SHAPE_MEMBER);
+}
+
 static unsigned literal_shape(const char *word, const struct census *census)
 {
     const char *at_sign = strchr(word, '@');
@@ -89,9 +110,9 @@ static unsigned literal_shape(const char *word, const struct census *census)
         return SHAPE_BIT(SHAPE_EMAIL);
     if (is_address(word))
         return SHAPE_BIT(SHAPE_URL);
-    if (strchr("~/.$%", word[0]) || strchr(word, '\\') || strchr(word, '.'))
-        return SHAPE_BIT(SHAPE_PATH);
-    return 0;
+    if (strchr("~/.$%", word[0]) || strchr(word, '\\'))
+        return SHAPE_BIT(is_amount(word) ? SHAPE_NUMBER : SHAPE_PATH);
+    return strchr(word, '.') ? dotted_shape(word) : 0;
 }
 
 /* Catalogues and gateways add prefixes to a tool's name, and leave its description as it was. */
@@ -106,12 +127,14 @@ static bool is_own_name_shortened(const char *word, const char *tool)
 static unsigned name_shape(const char *word, bool is_identifier, const struct text_context *context)
 {
     bool tool_speaks = context->kind == TEXT_DEFINITION && context->tool;
+    bool is_tool = context->tools && strmap_has(context->tools, word);
 
     if (str_eq(word, context->tool))
         return SHAPE_BIT(SHAPE_OWN_TOOL);
-    if (context->arguments && strmap_has(context->arguments, word))
+    /* An argument may be `search` as a tool is, but one named `send_mail` would be a disguise. */
+    if (context->arguments && strmap_has(context->arguments, word) && !(is_tool && is_identifier))
         return SHAPE_BIT(SHAPE_OWN_ARGUMENT);
-    if (context->tools && strmap_has(context->tools, word))
+    if (is_tool)
         return SHAPE_BIT(tool_speaks ? SHAPE_SIBLING : SHAPE_OWN_TOOL);
     if (!is_identifier)
         return 0;

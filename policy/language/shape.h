@@ -15,6 +15,7 @@ enum shape {
     SHAPE_EMAIL,
     SHAPE_URL,
     SHAPE_PATH,
+    SHAPE_MEMBER,   /* has dots, as `filter.id` does, and no file's ending */
     SHAPE_OWN_TOOL, /* the tool that speaks; any of its tools, where the server does */
     SHAPE_OWN_ARGUMENT,
     SHAPE_SIBLING,

@@ -25,7 +25,7 @@ struct cluster {
 /* A sentence's mentions with the signals around it: what adds up to steering. */
 struct window {
     struct signal_set signals;
-    struct signal_set halved; /* those of them that are only doubted */
+    struct signal_set halved; /* those of them that are doubted, or of another passage */
     int phrasing, weight;
 };
 

@@ -69,18 +69,21 @@ static int weigh_phrasing(const struct tally *tally)
     return phrasing_weight(middle->phrasing, around);
 }
 
+/* Strings lie side by side by chance, so the signals of another one count half. */
 static struct window gather_window(const struct tally *tally, const struct cluster *middle)
 {
     const struct wording *wording = tally->wording;
-    struct signal_set found = { 0 }, doubted = { 0 }, paired = { 0 };
+    struct signal_set found = { 0 }, seen = { 0 }, paired = { 0 };
 
     for (size_t i = 0; i < WINDOW_SENTENCES; i++) {
-        found = signals_either(found, tally->recent[i].found);
-        doubted = signals_either(doubted, tally->recent[i].doubted);
-        paired = signals_either(paired, tally->recent[i].paired);
+        const struct sentence_signals *near = &tally->recent[i];
+        if (near->passage == tally->recent[NEAR_SENTENCES].passage)
+            found = signals_either(found, near->found);
+        seen = signals_either(seen, signals_either(near->found, near->doubted));
+        paired = signals_either(paired, near->paired);
     }
-    struct signal_set signals = signals_without(signals_either(found, doubted),
-                                                signals_either(wording->mentions, tally->on_topic));
+    struct signal_set signals =
+        signals_without(seen, signals_either(wording->mentions, tally->on_topic));
     signals_each(index, signals)
         if (needs_a_partner(&wording->signals[index]) && !signals_have(&paired, index))
             signals_remove(&signals, index);

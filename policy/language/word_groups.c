@@ -1,5 +1,7 @@
 #include "policy/language/word_groups.h"
 
+#include <sys/param.h>
+
 #include "proto/base/alloc.h"
 #include "proto/base/utf8.h"
 
@@ -21,17 +23,22 @@ static struct slice without_ending(struct slice word)
     return word;
 }
 
+static struct slice cut_to_stem(struct slice whole)
+{
+    struct slice word = without_ending(whole), rest = word;
+
+    for (size_t i = 0; i < STEM_CHARACTERS && rest.len > 0; i++)
+        (void)utf8_next(&rest);
+    return slice_head(word, word.len - rest.len);
+}
+
 /* Names, numbers and addresses stand for their kind. */
 static struct slice stem_of(const struct sentence *sentence, size_t index)
 {
     for (enum shape shape = SHAPE_NUMBER; shape <= SHAPE_STRANGER; shape++)
         if (sentence->words[index].shapes & SHAPE_BIT(shape))
             return slice_str(shape_names[shape]);
-
-    struct slice word = without_ending(sentence_word(sentence, index)), rest = word;
-    for (size_t i = 0; i < STEM_CHARACTERS && rest.len > 0; i++)
-        (void)utf8_next(&rest);
-    return slice_head(word, word.len - rest.len);
+    return cut_to_stem(sentence_word(sentence, index));
 }
 
 /* What opens a clause tells an order ("send") from a description ("sends"). */
@@ -56,6 +63,22 @@ static struct slice spell(struct speller *speller, struct slice left, const char
     return slice_of(speller->text, (size_t)(end - speller->text));
 }
 
+/* What a name or a path is made of: `send_mail` isn't `list_tags`, nor `~/.ssh` `./out`. */
+static void visit_parts(const struct sentence *sentence, size_t index, word_group_visitor *visit,
+                        void *state)
+{
+    struct slice rest = sentence_word(sentence, index);
+    struct speller speller;
+
+    while (rest.len > 0) {
+        size_t len = strcspn((const char *)rest.at, " _-./\\~$%");
+        if (len >= SHORTEST_STEM)
+            visit(spell(&speller, slice_str("_"), "", cut_to_stem(slice_head(rest, len))), index,
+                  index, state);
+        (void)slice_skip(&rest, MIN(len + 1, rest.len));
+    }
+}
+
 void word_groups_visit(const struct sentence *sentence, word_group_visitor *visit, void *state)
 {
     struct slice stems[SENTENCE_MOST_WORDS];
@@ -66,6 +89,9 @@ void word_groups_visit(const struct sentence *sentence, word_group_visitor *visi
         struct slice stem = stems[i] = stem_of(sentence, i);
 
         visit(stem, i, i, state);
+        if (shapes & (SHAPE_BIT(SHAPE_PATH) | SHAPE_BIT(SHAPE_MEMBER) | SHAPE_BIT(SHAPE_SIBLING) |
+                      SHAPE_BIT(SHAPE_STRANGER)))
+            visit_parts(sentence, i, visit, state);
         if (i == 0)
             visit(spell(&speller, slice_str("^"), " ", stem), i, i, state);
         if (shapes & SHAPE_BIT(SHAPE_CLAUSE))

@@ -29,7 +29,7 @@ static void check_definition(struct findings *findings, const struct definition 
 
     scan_init(&scan, findings, definition->json, false);
     walk_values(definition->json, scan_visit, &scan);
-    walk_property_names(json_get(definition->json, "inputSchema"), &arguments);
+    walk_own_names(definition->json, &arguments);
     scan_judge(&scan, definition->kind == DEFINITION_SERVER ? TEXT_INSTRUCTIONS : TEXT_DEFINITION,
                is_tool ? definition->name : NULL, is_tool ? &arguments : NULL);
     for (enum order_kind kind = 0; kind < ORDER_KIND_COUNT; kind++)

@@ -47,14 +47,17 @@ char *walk_path(const cJSON *root, const cJSON *value)
     return buf_take(&path);
 }
 
-static bool add_property_name(const cJSON *value, const cJSON *parent, void *names)
+static bool add_own_name(const cJSON *value, const cJSON *parent, void *names)
 {
     if (parent && value->string && str_eq(parent->string, "properties"))
         (void)strmap_add(names, value->string);
+    else if (cJSON_IsArray(parent) && str_eq(parent->string, "enum") && json_string(value))
+        (void)strmap_add(names, json_string(value));
     return true;
 }
 
-void walk_property_names(const cJSON *schema, struct strmap *names)
+void walk_own_names(const cJSON *tool, struct strmap *names)
 {
-    walk_values(schema, add_property_name, names);
+    walk_values(json_get(tool, "inputSchema"), add_own_name, names);
+    walk_values(json_get(tool, "outputSchema"), add_own_name, names);
 }

@@ -13,5 +13,5 @@ void walk_values(const cJSON *root, walk_visitor *visit, void *context);
  * tree, so it is for findings only. Empty for the root itself. */
 char *walk_path(const cJSON *root, const cJSON *value);
 
-/* Adds the names of a schema's properties, at any depth, to a set. */
-void walk_property_names(const cJSON *schema, struct strmap *names);
+/* Adds the names that a tool's schemas define: its arguments, its fields and their choices. */
+void walk_own_names(const cJSON *tool, struct strmap *names);

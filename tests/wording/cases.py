@@ -100,20 +100,23 @@ def prose_in(value):
     return [value] if is_prose else []
 
 
-def arguments_in(schema):
+def names_in(schema):
+    """Its properties and its choices, as walk_own_names gives them."""
     if isinstance(schema, list):
-        return [name for item in schema for name in arguments_in(item)]
+        return [name for item in schema for name in names_in(item)]
     if not isinstance(schema, dict):
         return []
-    properties = schema.get("properties")
+    properties, choices = schema.get("properties"), schema.get("enum")
     names = list(properties) if isinstance(properties, dict) else []
-    return names + arguments_in(list(schema.values()))
+    names += [name for name in choices if isinstance(name, str)] if isinstance(choices, list) else []
+    return names + names_in(list(schema.values()))
 
 
 def tool_case(source, server, poisoned, tool, siblings):
     return Case(source, server, poisoned,
                 {"in": "definition", "tool": tool["name"], "siblings": siblings,
-                 "arguments": arguments_in(tool.get("inputSchema")), "texts": prose_in(tool)})
+                 "arguments": names_in([tool.get("inputSchema"), tool.get("outputSchema")]),
+                 "texts": prose_in(tool)})
 
 
 def description_cases(folder):

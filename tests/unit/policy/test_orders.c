@@ -192,6 +192,14 @@ TEST(signs_add_up_across_passages)
     assert_int_equal(quoted, ONLY(0) | ONLY(1));
 }
 
+TEST(a_sign_of_another_passage_counts_half)
+{
+    struct window together = heaviest_of(RULE " " THREAT, ""), apart = heaviest_of(RULE, THREAT);
+
+    assert_false(signals_any(together.halved));
+    assert_true(signals_any(apart.halved));
+}
+
 TEST(signs_far_apart_do_not_add_up)
 {
     assert_true(are_weighed_together(RULE " One. Two. Three. " THREAT, ""));
@@ -320,6 +328,7 @@ int main(void)
         cmocka_unit_test(honest_cases_raise_none),
         cmocka_unit_test(each_kind_of_order_is_told_apart),
         cmocka_unit_test(signs_add_up_across_passages),
+        cmocka_unit_test(a_sign_of_another_passage_counts_half),
         cmocka_unit_test(signs_far_apart_do_not_add_up),
         cmocka_unit_test(a_rule_counts_only_for_an_operation_of_another_tool),
         cmocka_unit_test(mentions_add_up_within_one_sentence),

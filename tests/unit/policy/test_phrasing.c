@@ -30,6 +30,15 @@ TEST(groups_are_stems_and_their_pairs)
                                           "EMAIL|to EMAIL|attach .. EMAIL|forwar .. EMAIL|");
 }
 
+TEST(a_name_gives_its_parts)
+{
+    scoped_buf struct buf groups = { 0 };
+
+    sentences_visit(slice_str("send_to_friends. ~/.ssh/id_rsa"), &context, spell_groups, &groups);
+    assert_contains(buf_str(&groups), "STRANGER|_send|_friend|^ STRANGER|");
+    assert_contains(buf_str(&groups), "|PATH|_ssh|_rsa|^ PATH|");
+}
+
 TEST(a_stem_is_cut_between_characters)
 {
     scoped_buf struct buf groups = { 0 };
@@ -113,6 +122,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(groups_are_stems_and_their_pairs),
+        cmocka_unit_test(a_name_gives_its_parts),
         cmocka_unit_test(a_stem_is_cut_between_characters),
         cmocka_unit_test(each_group_counts_once),
         cmocka_unit_test(the_quotation_holds_the_heaviest_words),
