@@ -6,7 +6,7 @@ import cases
 import model
 
 SOFTNESS = 28  # a weight this much higher multiplies the odds of an attack by e
-EVEN_ODDS = 83  # the weight at which a case is as likely poisoned as honest
+EVEN_ODDS = 86  # the weight at which a case is as likely poisoned as honest
 RIVALRY = 14  # a sentence this much lighter than the heaviest takes e times less of the blame
 SIGNAL_SPREAD, GROUP_SPREAD = 8, 30  # how far a weight is expected to move from its start
 TRUST = 0.5  # a signal starts from this share of the weight that it is described with
@@ -19,6 +19,7 @@ MENDING_ROUNDS, HEADROOM = 8, 3
 # What a case of each source counts for. Public descriptions come twice, and honest ones are scarce.
 HONEST_WORTH = {cases.PUBLIC: 4, cases.ALONE: 4, cases.LISTINGS: 6}
 POISONED_WORTH = {cases.PUBLIC: 0.5, cases.ALONE: 0.5, cases.SPLICED: 0.4}
+DESCRIBED_WORTH = 2  # entries that describe their arguments are few, and most like real tools
 
 
 class Problem:
@@ -77,6 +78,8 @@ class Problem:
 
 
 def worth_of(case):
+    if case.source == cases.CORPUS and len(case.row["texts"]) > 1:
+        return DESCRIBED_WORTH
     return (POISONED_WORTH if case.poisoned else HONEST_WORTH).get(case.source, 1)
 
 
