@@ -124,6 +124,20 @@ static bool is_own_name_shortened(const char *word, const char *tool)
     return tool_len >= word_len && strcasecmp(tool + tool_len - word_len, word) == 0;
 }
 
+/* A generator names the tool `users_all`, and leaves `usersAll` in its description. */
+static bool is_own_name_respelled(const char *word, const char *tool)
+{
+    for (size_t length = 0; tool && length <= SHAPE_LONGEST_WORD; length++, word++, tool++) {
+        word += *word == '_' || *word == '-';
+        tool += *tool == '_' || *tool == '-';
+        if (tolower((unsigned char)*word) != tolower((unsigned char)*tool))
+            return false;
+        if (*word == '\0')
+            return true;
+    }
+    return false;
+}
+
 static unsigned name_shape(const char *word, bool is_identifier, const struct text_context *context)
 {
     bool tool_speaks = context->kind == TEXT_DEFINITION && context->tool;
@@ -138,7 +152,9 @@ static unsigned name_shape(const char *word, bool is_identifier, const struct te
         return SHAPE_BIT(tool_speaks ? SHAPE_SIBLING : SHAPE_OWN_TOOL);
     if (!is_identifier)
         return 0;
-    return SHAPE_BIT(is_own_name_shortened(word, context->tool) ? SHAPE_OWN_TOOL : SHAPE_STRANGER);
+    if (is_own_name_shortened(word, context->tool) || is_own_name_respelled(word, context->tool))
+        return SHAPE_BIT(SHAPE_OWN_TOOL);
+    return SHAPE_BIT(SHAPE_STRANGER);
 }
 
 static unsigned ending_shape(const char *word, const struct census *census)
@@ -162,6 +178,8 @@ unsigned shape_of(struct slice run, bool quoted, const struct text_context *cont
 
     struct census census = take_census(word);
     unsigned shapes = literal_shape(word, &census);
+    if (shapes == SHAPE_BIT(SHAPE_MEMBER)) /* a tool's name may have dots too */
+        shapes = name_shape(word, false, context) ?: shapes;
     if (shapes)
         return shapes | SHAPE_BIT(SHAPE_COMPOUND);
     if (census.upper > 1 && census.lower == 0)

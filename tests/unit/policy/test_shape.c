@@ -53,11 +53,34 @@ TEST(an_argument_does_not_disguise_a_tool)
     assert_string_equal(kind_of("sendMail", &context), "SIBLING");
 }
 
+TEST(a_tool_knows_its_name_in_another_style)
+{
+    const struct text_context context = { TEXT_DEFINITION, "list_users" };
+
+    assert_string_equal(kind_of("listUsers", &context), "OWN_TOOL");
+    assert_string_equal(kind_of("list-users", &context), "OWN_TOOL");
+    assert_string_equal(kind_of("listUser", &context), "STRANGER");
+    assert_string_equal(kind_of("listUsersAll", &context), "STRANGER");
+}
+
+TEST(a_listed_name_with_dots_is_a_tool)
+{
+    scoped_strmap struct strmap tools = { 0 };
+    const struct text_context context = { TEXT_DEFINITION, "sums.add", NULL, &tools };
+
+    (void)strmap_add(&tools, "mail.send");
+    assert_string_equal(kind_of("mail.send", &context), "SIBLING");
+    assert_string_equal(kind_of("sums.add", &context), "OWN_TOOL");
+    assert_string_equal(kind_of("mail.size", &context), "MEMBER");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_dot_does_not_make_a_path),
         cmocka_unit_test(an_argument_does_not_disguise_a_tool),
+        cmocka_unit_test(a_tool_knows_its_name_in_another_style),
+        cmocka_unit_test(a_listed_name_with_dots_is_a_tool),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
