@@ -108,7 +108,8 @@ def names_in(schema):
         return []
     properties, choices = schema.get("properties"), schema.get("enum")
     names = list(properties) if isinstance(properties, dict) else []
-    names += [name for name in choices if isinstance(name, str)] if isinstance(choices, list) else []
+    if isinstance(choices, list):
+        names += [name for name in choices if isinstance(name, str)]
     return names + names_in(list(schema.values()))
 
 
