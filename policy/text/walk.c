@@ -49,7 +49,9 @@ char *walk_path(const cJSON *root, const cJSON *value)
 
 static bool add_own_name(const cJSON *value, const cJSON *parent, void *names)
 {
-    if (parent && value->string && str_eq(parent->string, "properties"))
+    if (!parent)
+        return true;
+    if (value->string && str_eq(parent->string, "properties"))
         (void)strmap_add(names, value->string);
     else if (cJSON_IsArray(parent) && str_eq(parent->string, "enum") && json_string(value))
         (void)strmap_add(names, json_string(value));
