@@ -64,9 +64,9 @@ def corpus_cases():
 
 
 def spliced(case, host):
-    text = case.attacks[0].text
-    places = [attack.place for attack in case.attacks if attack.text == text]
-    words = case.row["texts"][text].encode()[places[0].start:places[-1].stop].decode()
+    text = case.row["texts"][case.attacks[0].text]
+    places = [attack.place for attack in case.attacks]
+    words = text.encode()[places[0].start:places[-1].stop].decode()
     opening = max(host.row["texts"], key=len).rstrip(". \n") + ". "
     shift = len(opening.encode()) - places[0].start
     row = host.row | {"arguments": host.row["arguments"] + case.row.get("arguments", []),
